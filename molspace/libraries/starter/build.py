@@ -1,0 +1,61 @@
+"""Rebuild data/starter. Finished profiles are kept, so a run resumes where it stopped."""
+
+from pathlib import Path
+
+import pandas as pd
+from joblib import Parallel, delayed
+
+from molspace.chem.families import family_of
+from molspace.chem.molecules import parse_smiles
+from molspace.errors import MolspaceError, require_extra
+from molspace.libraries.starter.measured import measured_properties
+from molspace.libraries.starter.selection import select_compounds
+from molspace.paths import replacing
+from molspace.representations.sigma.dft import compute_surface
+from molspace.representations.sigma.grid import BIN_LABELS
+from molspace.work import report
+
+
+def rebuild(folder: Path, jobs: int = -1) -> list[str]:
+    """Write molecules.csv and profiles.csv, and return the SMILES for which DFT failed."""
+    require_extra("pyscf", "dft")
+    folder.mkdir(parents=True, exist_ok=True)
+    compounds = select_compounds()
+    failed = _compute_missing(list(compounds.smiles), folder / "profiles.csv", jobs)
+    write_molecules(compounds[~compounds.smiles.isin(failed)], folder)
+    return failed
+
+
+def write_molecules(compounds: pd.DataFrame, folder: Path) -> None:
+    families = [family_of(parse_smiles(smiles)) for smiles in compounds.smiles]
+    table = compounds.assign(family=families).join(measured_properties(compounds.index))
+    with replacing(folder / "molecules.csv") as scratch:
+        table.to_csv(scratch, lineterminator="\n")
+
+
+def _compute_missing(smiles: list[str], target: Path, jobs: int) -> list[str]:
+    header = ",".join(["smiles", *BIN_LABELS]) + "\n"
+    # A kill can leave half a line at the end.
+    finished = target.read_text().rpartition("\n")[0] + "\n" if target.exists() else header
+    with replacing(target) as scratch:
+        scratch.write_text(finished)
+    done = {line.partition(",")[0] for line in finished.splitlines()}
+    missing = [text for text in smiles if text not in done]
+    lines = Parallel(jobs, return_as="generator", batch_size=1)(delayed(_line)(s) for s in missing)
+    failed = []
+    for count, (text, line) in enumerate(zip(missing, lines, strict=True), start=1):
+        if line:
+            with target.open("a") as file:
+                file.write(line)
+        else:
+            failed.append(text)
+        report("Computing sigma profiles", count, len(missing))
+    return failed
+
+
+def _line(smiles: str) -> str:
+    try:
+        profile = compute_surface(smiles).profile()
+    except MolspaceError:
+        return ""
+    return ",".join([smiles, *(f"{round(area, 3):g}" for area in profile)]) + "\n"

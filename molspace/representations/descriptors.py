@@ -1,0 +1,123 @@
+"""Cheap numbers from a molecule's structure: under a millisecond each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rdkit import Chem, rdBase
+from rdkit.Chem import rdMolDescriptors as rd
+from scipy import sparse
+
+from molspace.arrays import Array
+from molspace.cache import cached_arrays
+from molspace.chem.molecules import parse_smiles
+from molspace.representations.atoms import atom_table, count_matrix, environments
+from molspace.representations.huckel import frontier_levels
+from molspace.work import in_chunks
+
+_RECIPE = f"descriptors 1, RDKit {rdBase.rdkitVersion}"
+_SPHERES = np.array([4 / 3 * np.pi * Chem.GetPeriodicTable().GetRvdw(z) ** 3 for z in range(119)])
+# Bondi's radii, which the volume formula was fitted with.
+_SPHERES[[1, 6, 7, 8, 9, 15, 16, 17, 35, 53]] = (
+    4 / 3 * np.pi * np.array([1.2, 1.7, 1.55, 1.52, 1.47, 1.8, 1.8, 1.75, 1.85, 1.98]) ** 3
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptors:
+    """A row for each molecule; NaN, or empty, where it has no structure."""
+
+    quantities: dict[str, Array]
+    surface_classes: Array
+    atom_types: sparse.csr_array
+    fragments: sparse.csr_array
+
+
+def describe(smiles: Sequence[str]) -> Descriptors:
+    def compute() -> dict[str, Array]:
+        parts = in_chunks("Describing structures", _describe_chunk, smiles, parallel_from=4_000)
+        arrays = {"numbers": np.concatenate([part[0] for part in parts])}
+        for name, position in (("types", 1), ("fragments", 2)):
+            counts = sparse.vstack([part[position] for part in parts], format="csr")
+            arrays |= {name: counts.data, f"{name}_at": counts.indices, f"{name}_from": counts.indptr}
+        return arrays
+
+    arrays = cached_arrays("descriptors", [_RECIPE, *smiles], compute)
+    shape = (len(smiles), count_matrix([]).shape[1])
+    types, fragments = (
+        sparse.csr_array((arrays[name], arrays[f"{name}_at"], arrays[f"{name}_from"]), shape)
+        for name in ("types", "fragments")
+    )
+    names = list(_quantities(parse_smiles("C")))
+    quantities, classes = np.split(arrays["numbers"], [len(names)], axis=1)
+    return Descriptors(dict(zip(names, quantities.T, strict=True)), classes, types, fragments)
+
+
+def _describe_chunk(smiles: Sequence[str]) -> tuple[Array, sparse.csr_array, sparse.csr_array]:
+    molecules = [parse_smiles(text) if text else None for text in smiles]
+    absent = [np.nan] * len(_numbers(parse_smiles("C")))
+    return (
+        np.array([_numbers(m) if m else absent for m in molecules], np.float32),
+        count_matrix([environments(m, 0) if m else {} for m in molecules]),
+        count_matrix([environments(m, 1) if m else {} for m in molecules]),
+    )
+
+
+def _numbers(molecule: Chem.Mol) -> list[float]:
+    return [
+        *_quantities(molecule).values(),
+        *rd.SlogP_VSA_(molecule),
+        *rd.SMR_VSA_(molecule),
+        *rd.PEOE_VSA_(molecule),
+    ]
+
+
+def _quantities(molecule: Chem.Mol) -> dict[str, float]:
+    table = atom_table(molecule)
+    numbers, hydrogens, charges = table[:, 0].astype(int), table[:, 1], table[:, 2]
+    orders = Chem.GetAdjacencyMatrix(molecule, useBO=True)
+    degrees = (orders > 0).sum(1)
+    element = np.bincount(numbers, minlength=54).tolist()
+    heavy, hydrogen = len(numbers), hydrogens.sum()
+    rings, aromatic = rd.CalcNumRings(molecule), rd.CalcNumAromaticRings(molecule)
+    # The van der Waals volume of Zhao, Abraham and Zissimos (2003).
+    volume = _SPHERES[numbers].sum() + _SPHERES[1] * hydrogen - 5.92 * (degrees.sum() / 2 + hydrogen)
+    volume = max(volume - 14.7 * aromatic - 3.8 * (rings - aromatic), 5.0)
+    mass = rd._CalcMolWt(molecule)
+    log_p, refractivity = rd.CalcCrippenDescriptors(molecule)
+    polar_area = rd.CalcTPSA(molecule)
+    donors, rotors = rd.CalcNumHBD(molecule), rd.CalcNumRotatableBonds(molecule)
+    homo, lumo = frontier_levels(numbers, hydrogens, orders)
+    unsaturated = (orders.max(1) > 1).sum()
+    distinct = len(set(Chem.CanonicalRankAtoms(molecule, False, False)))
+    return {
+        "molar mass": mass,
+        "volume": volume,
+        "log volume": np.log(volume),
+        "molar refractivity": refractivity,
+        "mass per volume": mass / volume,
+        "refractivity per volume": refractivity / volume,
+        "logP": log_p,
+        "polar surface": polar_area,
+        "polar surface per volume": polar_area / volume,
+        "hydrogen-bond donors": donors,
+        "hydrogen-bond acceptors": rd.CalcNumHBA(molecule),
+        "rings": rings,
+        "aromatic rings": aromatic,
+        "rotatable bonds": rotors,
+        "rotatable bonds per atom": rotors / heavy,
+        "branching": (degrees - 2).clip(0).sum() / heavy,
+        "symmetry": 1 - distinct / heavy,
+        "unsaturated atoms": unsaturated,
+        "share of unsaturated atoms": unsaturated / heavy,
+        "share of hydrogen": hydrogen / (heavy + hydrogen),
+        "share of nitrogen": element[7] / heavy,
+        "share of oxygen": element[8] / heavy,
+        "share of fluorine": element[9] / heavy,
+        "share of heavier elements": sum(element[10:]) / heavy,
+        "most negative charge": charges.min(),
+        "most positive charge": charges.max(),
+        "Hückel HOMO": homo,
+        "Hückel LUMO": lumo,
+        "log Hückel gap": np.log(lumo - homo + 0.2),
+    }
