@@ -2,28 +2,65 @@
 
 import hashlib
 import zipfile
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from molspace.arrays import Array
 from molspace.paths import cache_folder, replacing
+from molspace.work import in_parallel, report
+
+Arrays = dict[str, Array]
 
 
 def digest(parts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
-def cached_arrays(
-    topic: str, key: Iterable[str], compute: Callable[[], dict[str, Array]]
-) -> dict[str, Array]:
-    name = f"{digest(key)}.npz"
+def _file(key: Iterable[str]) -> Path:
+    return cache_folder("arrays") / f"{digest(key)}.npz"
+
+
+def _stored(file: Path) -> Arrays | None:
     unreadable = suppress(OSError, ValueError, EOFError, zipfile.BadZipFile)
-    with unreadable, np.load(cache_folder(topic) / name, allow_pickle=False) as stored:
+    with unreadable, file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
         return dict(stored)
-    arrays = compute()
+    return None
+
+
+def _store(file: Path, arrays: dict[str, Any]) -> Arrays:
     # A full or read-only disk costs only the time to compute them again.
-    with suppress(OSError), replacing(cache_folder(topic) / name) as scratch:
-        np.savez(scratch, **arrays)  # type: ignore[arg-type]
+    with suppress(OSError), replacing(file) as scratch:
+        np.savez(scratch, **arrays)
     return arrays
+
+
+def cached_arrays(key: Iterable[str], compute: Callable[[], Arrays]) -> Arrays:
+    file = _file(key)
+    return _stored(file) or _store(file, compute())
+
+
+def cached_chunks(
+    task: str,
+    recipe: str,
+    function: Callable[[Sequence[str]], Arrays],
+    items: Sequence[str],
+    size: int,
+    scheduler: str | None = None,
+) -> Iterator[Arrays]:
+    """Apply `function` to slices of `items`, in order. After a kill, finished slices are kept."""
+    chunks = [items[start : start + size] for start in range(0, len(items), size)]
+    files = [_file([recipe, *chunk]) for chunk in chunks]
+    waiting = [not file.exists() for file in files]
+    missing = [chunk for chunk, waits in zip(chunks, waiting, strict=True) if waits]
+    with closing(in_parallel(function, missing, scheduler)) as computed:
+        for done, (chunk, file, waits) in enumerate(zip(chunks, files, waiting, strict=True)):
+            report(task, done * size, len(items))
+            if waits:
+                yield _store(file, next(computed))
+            else:
+                yield _stored(file) or _store(file, function(chunk))
+    report(task, len(items), len(items))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -22,7 +22,8 @@ def cache_folder(topic: str) -> Path:
     """A folder for files that can be made again, and so may be deleted at any time."""
     root = os.environ.get("MOLSPACE_CACHE") or platformdirs.user_cache_dir("molspace", False)
     folder = Path(root) / topic
-    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 

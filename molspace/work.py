@@ -1,9 +1,15 @@
 """Long work in chunks: on every core when that pays, with progress, and stoppable."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
+
+from molspace.errors import MolspaceError, require_extra
+
+# joblib warns when work is stopped early, which is what the user asked for.
+warnings.filterwarnings("ignore", ".*You could benefit from adjusting the input task iterator")
 
 Result = TypeVar("Result")
 # Called with a description, the units done and their total. It stops the work by raising.
@@ -27,6 +33,25 @@ def report(task: str, done: int, total: int) -> None:
         listener(task, done, total)
 
 
+def in_parallel(
+    function: Callable[[Any], Result], tasks: Sequence[Any], scheduler: str | None = None
+) -> Generator[Result, None, None]:
+    """Results in order, from every core, or from the Dask cluster at the address `scheduler`."""
+    if len(tasks) < 2 and not scheduler:
+        yield from map(function, tasks)
+        return
+    from joblib import Parallel, delayed, parallel_config
+
+    with ExitStack() as stack:
+        if scheduler:
+            try:
+                stack.enter_context(require_extra("distributed", "dask").Client(scheduler, timeout=10))
+            except (OSError, ValueError) as error:
+                raise MolspaceError(f"No Dask scheduler answers at {scheduler}.") from error
+            stack.enter_context(parallel_config(backend="dask"))
+        yield from Parallel(-1, return_as="generator", batch_size=1)(map(delayed(function), tasks))
+
+
 def in_chunks(
     task: str,
     function: Callable[[Any], Result],
@@ -38,9 +63,7 @@ def in_chunks(
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
     outputs: Iterator[Result] = map(function, chunks)
     if len(items) >= parallel_from:
-        from joblib import Parallel, delayed
-
-        outputs = Parallel(-1, return_as="generator")(delayed(function)(c) for c in chunks)
+        outputs = in_parallel(function, chunks)
     results = []
     report(task, 0, len(items))
     for output in outputs:

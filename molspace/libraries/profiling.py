@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from molspace.arrays import Array
 from molspace.cache import cached_arrays
@@ -13,7 +12,7 @@ from molspace.libraries.library import Library
 from molspace.libraries.starter.bundled import COMPUTED, starter_library
 from molspace.representations.sigma.dft import BASIS, POINTS_PER_ATOM, compute_surface
 from molspace.representations.sigma.predictor import ProfilePredictor
-from molspace.work import report
+from molspace.work import in_parallel, report
 
 PREDICTED, ABSENT = "predicted", "none"
 FEWEST_TO_LEARN_FROM, MOST_TO_LEARN_FROM = 100, 5_000
@@ -73,9 +72,7 @@ def with_dft_profiles(library: Library, rows: Array | None = None) -> tuple[Libr
     wanted = np.setdiff1d(np.arange(len(library)) if rows is None else rows, computed_rows(library))
     sigma, sources = library.sigma.copy(), library.molecules.profile_source.tolist()
     report("Computing profiles by DFT", 0, len(wanted))
-    outcomes = Parallel(-1, return_as="generator", batch_size=1)(
-        delayed(_dft_profile)(library.smiles[row]) for row in wanted
-    )
+    outcomes = in_parallel(_dft_profile, [library.smiles[row] for row in wanted])
     left = []
     for count, (row, outcome) in enumerate(zip(wanted, outcomes, strict=True), 1):
         if isinstance(outcome, str):
@@ -88,9 +85,9 @@ def with_dft_profiles(library: Library, rows: Array | None = None) -> tuple[Libr
 
 
 def _dft_profile(smiles: str) -> Array | str:
-    key = [smiles, BASIS, str(POINTS_PER_ATOM)]
+    key = ["dft", smiles, BASIS, str(POINTS_PER_ATOM)]
     try:
-        return cached_arrays("dft", key, lambda: {"p": compute_surface(smiles).profile()})["p"]
+        return cached_arrays(key, lambda: {"p": compute_surface(smiles).profile()})["p"]
     except MolspaceError as error:
         return str(error)
 

@@ -42,7 +42,7 @@ def describe(smiles: Sequence[str]) -> Descriptors:
             arrays |= {name: counts.data, f"{name}_at": counts.indices, f"{name}_from": counts.indptr}
         return arrays
 
-    arrays = cached_arrays("descriptors", [_RECIPE, *smiles], compute)
+    arrays = cached_arrays([_RECIPE, *smiles], compute)
     shape = (len(smiles), count_matrix([]).shape[1])
     types, fragments = (
         sparse.csr_array((arrays[name], arrays[f"{name}_at"], arrays[f"{name}_from"]), shape)
@@ -50,7 +50,7 @@ def describe(smiles: Sequence[str]) -> Descriptors:
     )
     names = list(_quantities(parse_smiles("C")))
     quantities, classes = np.split(arrays["numbers"], [len(names)], axis=1)
-    return Descriptors(dict(zip(names, quantities.T, strict=True)), classes, types, fragments)
+    return Descriptors(dict(zip(names, quantities.T, strict=True)), classes.clip(0), types, fragments)
 
 
 def _describe_chunk(smiles: Sequence[str]) -> tuple[Array, sparse.csr_array, sparse.csr_array]:

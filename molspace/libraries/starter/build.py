@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pandas as pd
-from joblib import Parallel, delayed
 
 from molspace.chem.families import family_of
 from molspace.chem.molecules import parse_smiles
@@ -13,15 +12,15 @@ from molspace.libraries.starter.selection import select_compounds
 from molspace.paths import replacing
 from molspace.representations.sigma.dft import compute_surface
 from molspace.representations.sigma.grid import BIN_LABELS
-from molspace.work import report
+from molspace.work import in_parallel, report
 
 
-def rebuild(folder: Path, jobs: int = -1) -> list[str]:
+def rebuild(folder: Path) -> list[str]:
     """Write molecules.csv and profiles.csv, and return the SMILES for which DFT failed."""
     require_extra("pyscf", "dft")
     folder.mkdir(parents=True, exist_ok=True)
     compounds = select_compounds()
-    failed = _compute_missing(list(compounds.smiles), folder / "profiles.csv", jobs)
+    failed = _compute_missing(list(compounds.smiles), folder / "profiles.csv")
     write_molecules(compounds[~compounds.smiles.isin(failed)], folder)
     return failed
 
@@ -33,7 +32,7 @@ def write_molecules(compounds: pd.DataFrame, folder: Path) -> None:
         table.to_csv(scratch, lineterminator="\n")
 
 
-def _compute_missing(smiles: list[str], target: Path, jobs: int) -> list[str]:
+def _compute_missing(smiles: list[str], target: Path) -> list[str]:
     header = ",".join(["smiles", *BIN_LABELS]) + "\n"
     # A kill can leave half a line at the end.
     finished = target.read_text().rpartition("\n")[0] + "\n" if target.exists() else header
@@ -41,7 +40,7 @@ def _compute_missing(smiles: list[str], target: Path, jobs: int) -> list[str]:
         scratch.write_text(finished)
     done = {line.partition(",")[0] for line in finished.splitlines()}
     missing = [text for text in smiles if text not in done]
-    lines = Parallel(jobs, return_as="generator", batch_size=1)(delayed(_line)(s) for s in missing)
+    lines = in_parallel(_line, missing)
     failed = []
     for count, (text, line) in enumerate(zip(missing, lines, strict=True), start=1):
         if line:

@@ -1,0 +1,78 @@
+"""The geometries and persistence images of many molecules. Embedding is slow, so it is cached."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from rdkit import rdBase
+from scipy import sparse
+
+from molspace.arrays import Array
+from molspace.cache import cached_chunks
+from molspace.chem.geometry import Geometry, embed
+from molspace.chem.structure_files import read_xyz
+from molspace.errors import MolspaceError
+from molspace.libraries.library import Library
+from molspace.representations.topology.diagrams import diagrams_of
+from molspace.representations.topology.images import check_elements, images_of
+
+_RECIPE = f"geometries 1, RDKit {rdBase.rdkitVersion}"
+_CHUNK = 250
+_NO_SHAPE = Geometry(("H",), np.zeros((1, 3)))
+
+
+def geometry_from(source: str) -> Geometry:
+    """From an XYZ block, or else from a SMILES."""
+    if not source:
+        raise MolspaceError("It has neither a structure nor a geometry.")
+    return next((frame.geometry for frame in read_xyz(source) if frame.geometry), None) or embed(source)
+
+
+def shape_sources(library: Library) -> list[str]:
+    """The user's own geometry where there is one, else the SMILES."""
+    given = library.molecules.geometry.tolist()
+    return [xyz or smiles for xyz, smiles in zip(given, library.smiles, strict=True)]
+
+
+def geometry_of(library: Library, molecule: str) -> Geometry:
+    row = library.row_of[molecule]
+    return geometry_from(library.molecules.geometry.iloc[row] or library.smiles[row])
+
+
+def _build_chunk(sources: Sequence[str]) -> dict[str, Array]:
+    geometries, faults = [], []
+    for source in sources:
+        try:
+            geometry, fault = geometry_from(source), ""
+            check_elements(geometry)
+        except MolspaceError as error:
+            geometry, fault = _NO_SHAPE, str(error)
+        geometries.append(geometry)
+        faults.append(fault)
+    return {
+        "symbols": np.array([symbol for g in geometries for symbol in g.symbols]),
+        "positions": np.concatenate([g.positions for g in geometries]),
+        "sizes": np.array([len(g.symbols) for g in geometries]),
+        "faults": np.array(faults),
+    }
+
+
+def geometry_chunks(
+    sources: Sequence[str], scheduler: str | None = None
+) -> Iterator[tuple[list[Geometry], list[str]]]:
+    """Geometries in order, each with the reason why it is only a placeholder, or ''."""
+    task = "Building geometries"
+    for chunk in cached_chunks(task, _RECIPE, _build_chunk, sources, _CHUNK, scheduler):
+        symbols, ends = chunk["symbols"].tolist(), np.cumsum(chunk["sizes"]).tolist()
+        spans = map(slice, [0, *ends], ends)
+        yield [Geometry(tuple(symbols[s]), chunk["positions"][s]) for s in spans], chunk["faults"].tolist()
+
+
+@lru_cache(maxsize=2)
+def library_images(library: Library) -> tuple[sparse.csr_array, Array]:
+    """The paper's image of each molecule, and whether it has one; if not, its row is empty."""
+    images, faults = [], []
+    for geometries, chunk_faults in geometry_chunks(shape_sources(library)):
+        images.append(images_of(diagrams_of(geometries)))
+        faults += chunk_faults
+    return sparse.vstack(images, format="csr"), np.array([not fault for fault in faults])
