@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from molspace.campaigns.records import (
     MAX_EXPERIMENTS,
@@ -70,6 +71,37 @@ def with_results(
     )
 
 
+def with_answer(state: State, molecule: str, result: Result, today: str, number: int | None) -> State:
+    """One result. Given for the experiment `number`, it is saved once however often it is sent."""
+    if number is not None:
+        asked = next((e for e in state.experiments if e.number == number), None)
+        if number >= state.next_number or (asked and asked.molecule != molecule):
+            raise MolspaceError(f"Experiment {number} is not on this molecule.")
+        if asked and not asked.is_pending:
+            if (asked.result.status, asked.result.readings) == (result.status, result.readings):
+                return state
+            raise MolspaceError(
+                f"This experiment was already recorded as {asked.result}, perhaps in another tab, so "
+                f"{result} was not saved. Correct it in the history, or record a replicate."
+            )
+        if asked is None:
+            # It was withdrawn while the chemist was measuring it.
+            others = withdrawn(state, lambda e: e.molecule == molecule)
+            state = updated(others, [Experiment(number, molecule)])
+    return with_results(state, [(molecule, result)], today)
+
+
+def with_choice(state: State, molecule: str) -> State:
+    state = refreshed(state)
+    if any(experiment.molecule == molecule for experiment in state.pending):
+        return state
+    return with_suggestions(state, [Suggestion(molecule, "You chose it.")], provisional=False)
+
+
+def with_header(state: State, **changes: Any) -> State:
+    return replace(state, header=replace(state.header, **changes))
+
+
 def with_correction(state: State, number: int, result: Result) -> State:
     experiment = state.experiment(number)
     if experiment.is_pending:
@@ -83,7 +115,7 @@ def with_settings(state: State, settings: Settings) -> State:
     """Values of a property that is dropped stay in the history, and return with it."""
     if settings == state.settings:
         return state
-    return refreshed(replace(state, header=replace(state.header, settings=settings)))
+    return refreshed(with_header(state, settings=settings))
 
 
 def difference(before: State, after: State) -> Difference:

@@ -70,9 +70,30 @@ def parse_result(value: object, settings: Settings, error: object = None) -> Res
         for name, v in value.items()
         if not status_word(v)
     }
-    if error is not None:
-        errors = error if isinstance(error, Mapping) else dict.fromkeys(readings, error)
-        if set(errors) - set(readings):
-            raise MolspaceError("An error needs the value that it belongs to.")
-        readings |= {n: replace(readings[n], error=parse_number(str(e))) for n, e in errors.items()}
-    return Result("measured" if readings or not statuses else statuses[0], readings)
+    return _with_errors(Result("measured" if readings or not statuses else statuses[0], readings), error)
+
+
+def corrected(old: Result, settings: Settings, value: object, error: object) -> Result:
+    """`old` with the given values replaced. Given as None or '', a property's value is cleared."""
+    if value is None:
+        return _with_errors(old, error)
+    if isinstance(value, Mapping):
+        kept = {name: reading for name, reading in old.readings.items() if name not in value}
+        if kept and not any(v is not None and str(v).strip() for v in value.values()):
+            return replace(old, readings=kept)
+    else:
+        names = {objective.name for objective in settings.objectives}
+        kept = {n: r for n, r in old.readings.items() if n not in names and not status_word(value)}
+    new = parse_result(value, settings, error)
+    readings = kept | new.readings
+    return replace(old, status="measured" if readings else new.status, readings=readings)
+
+
+def _with_errors(result: Result, error: object) -> Result:
+    if error is None:
+        return result
+    errors = error if isinstance(error, Mapping) else dict.fromkeys(result.readings, error)
+    if not errors or set(errors) - set(result.readings):
+        raise MolspaceError("An error needs the value that it belongs to.")
+    stated = {n: replace(result.readings[n], error=parse_number(str(e))) for n, e in errors.items()}
+    return replace(result, readings=result.readings | stated)

@@ -1,7 +1,8 @@
 """What a campaign is after, and how it searches."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from molspace.errors import MolspaceError
 from molspace.libraries.filters import Filters
@@ -139,6 +140,14 @@ class Settings:
                 return objective
         known = ", ".join(objective.name for objective in self.objectives)
         raise MolspaceError(f"'{name}' is not a property of this campaign, which has: {known}.")
+
+    def changed(self, **changes: Any) -> "Settings":
+        """With other fields; goal, scale, unit, low and high are those of the first objective."""
+        own = {k: changes.pop(k) for k in ("goal", "scale", "unit", "low", "high") if k in changes}
+        if unknown := set(changes) - set(vars(self)):
+            raise MolspaceError(f"There is no setting called {', '.join(sorted(unknown))}.")
+        first, *others = changes.pop("objectives", None) or self.objectives
+        return replace(self, objectives=(replace(first, **own), *others), **changes)
 
     def describe(self) -> str:
         return "; ".join(objective.describe() for objective in self.objectives)

@@ -32,6 +32,8 @@ class Library:
     descriptor_columns: tuple[str, ...] = ()
     # The ids in a published test set, by property.
     held_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # On the library that an import returns: the rows that it did not take as they stood.
+    problems: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.molecules)

@@ -1,5 +1,7 @@
 """The geometries and persistence images of many molecules. Embedding is slow, so it is cached."""
 
+import os
+from typing import Any
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -10,11 +12,14 @@ from scipy import sparse
 from molspace.arrays import Array
 from molspace.cache import cached_chunks
 from molspace.chem.geometry import Geometry, embed
-from molspace.chem.structure_files import read_xyz
+from molspace.chem.structure_files import STRUCTURE_SUFFIXES, read_structures, read_xyz
+from molspace.chem.molecules import smiles_of
+from molspace.chem.names import resolve
+from molspace.tables.files import Source, open_file
 from molspace.errors import MolspaceError
 from molspace.libraries.library import Library
 from molspace.representations.topology.diagrams import diagrams_of
-from molspace.representations.topology.images import check_elements, images_of
+from molspace.representations.topology.images import ImageSettings, image_of, check_elements, images_of
 
 _RECIPE = f"geometries 1, RDKit {rdBase.rdkitVersion}"
 _CHUNK = 250
@@ -76,3 +81,22 @@ def library_images(library: Library) -> tuple[sparse.csr_array, Array]:
         images.append(images_of(diagrams_of(geometries)))
         faults += chunk_faults
     return sparse.vstack(images, format="csr"), np.array([not fault for fault in faults])
+
+
+def file_geometry(source: Source) -> Geometry:
+    """The first molecule of an XYZ, SDF, MOL2 or PDB file. A 2D drawing is built in 3D."""
+    file = open_file(source)
+    first = read_structures(file)[0]
+    if first.fault:
+        raise MolspaceError(f"{file.name}, line {first.line}: {first.fault}")
+    return first.geometry or embed(first.smiles)
+
+
+def persistence_image(molecule: str | os.PathLike[str], **settings: Any) -> Array:
+    """The image of a structure file or a SMILES: 150 × 150 with the paper's settings.
+
+    `settings` may change resolution, spread, extent (in Å), and chemical (False for the plain one).
+    """
+    is_file = not isinstance(molecule, str) or molecule.lower().endswith((*STRUCTURE_SUFFIXES, ".gz"))
+    geometry = file_geometry(molecule) if is_file else embed(smiles_of(resolve(str(molecule))))
+    return image_of(geometry, ImageSettings(**settings))

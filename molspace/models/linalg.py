@@ -1,13 +1,29 @@
-"""The one factorisation that every exact GP here needs."""
+"""The linear algebra that every exact GP here needs."""
+
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 
 import numpy as np
 from scipy.linalg import lapack
+from threadpoolctl import ThreadpoolController
 
 from molspace.arrays import Array
 
 
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def one_thread(wanted: bool = True) -> AbstractContextManager[object]:
+    """On small matrices, NumPy's and SciPy's two pools of BLAS threads only wait for each other."""
+    return _blas().limit(limits=1) if wanted else nullcontext()
+
+
 def invert(covariance: Array) -> tuple[Array, float]:
     """The inverse of a covariance matrix, and the log of its determinant."""
+    if not len(covariance):
+        return covariance, 0.0
     factor, failed = lapack.dpotrf(covariance.T, lower=True)
     jitter = 1e-12 * covariance.diagonal().mean() if failed else 0.0
     for _ in range(12 * bool(failed)):

@@ -12,10 +12,10 @@ from molspace.arrays import Array
 from molspace.cache import cached_arrays
 from molspace.chem.molecules import parse_smiles
 from molspace.representations.atoms import atom_table, count_matrix, environments
-from molspace.representations.huckel import frontier_levels
+from molspace.representations.huckel import conjugated_size, frontier_levels
 from molspace.work import in_chunks
 
-_RECIPE = f"descriptors 1, RDKit {rdBase.rdkitVersion}"
+_RECIPE = f"descriptors 2, RDKit {rdBase.rdkitVersion}"
 _SPHERES = np.array([4 / 3 * np.pi * Chem.GetPeriodicTable().GetRvdw(z) ** 3 for z in range(119)])
 # Bondi's radii, which the volume formula was fitted with.
 _SPHERES[[1, 6, 7, 8, 9, 15, 16, 17, 35, 53]] = (
@@ -29,36 +29,29 @@ class Descriptors:
 
     quantities: dict[str, Array]
     surface_classes: Array
-    atom_types: sparse.csr_array
     fragments: sparse.csr_array
 
 
 def describe(smiles: Sequence[str]) -> Descriptors:
     def compute() -> dict[str, Array]:
         parts = in_chunks("Describing structures", _describe_chunk, smiles, parallel_from=4_000)
-        arrays = {"numbers": np.concatenate([part[0] for part in parts])}
-        for name, position in (("types", 1), ("fragments", 2)):
-            counts = sparse.vstack([part[position] for part in parts], format="csr")
-            arrays |= {name: counts.data, f"{name}_at": counts.indices, f"{name}_from": counts.indptr}
-        return arrays
+        counts = sparse.vstack([part[1] for part in parts], format="csr")
+        numbers = np.concatenate([part[0] for part in parts])
+        return {"numbers": numbers, "data": counts.data, "at": counts.indices, "from": counts.indptr}
 
     arrays = cached_arrays([_RECIPE, *smiles], compute)
     shape = (len(smiles), count_matrix([]).shape[1])
-    types, fragments = (
-        sparse.csr_array((arrays[name], arrays[f"{name}_at"], arrays[f"{name}_from"]), shape)
-        for name in ("types", "fragments")
-    )
+    fragments = sparse.csr_array((arrays["data"], arrays["at"], arrays["from"]), shape)
     names = list(_quantities(parse_smiles("C")))
     quantities, classes = np.split(arrays["numbers"], [len(names)], axis=1)
-    return Descriptors(dict(zip(names, quantities.T, strict=True)), classes.clip(0), types, fragments)
+    return Descriptors(dict(zip(names, quantities.T, strict=True)), classes.clip(0), fragments)
 
 
-def _describe_chunk(smiles: Sequence[str]) -> tuple[Array, sparse.csr_array, sparse.csr_array]:
+def _describe_chunk(smiles: Sequence[str]) -> tuple[Array, sparse.csr_array]:
     molecules = [parse_smiles(text) if text else None for text in smiles]
     absent = [np.nan] * len(_numbers(parse_smiles("C")))
     return (
         np.array([_numbers(m) if m else absent for m in molecules], np.float32),
-        count_matrix([environments(m, 0) if m else {} for m in molecules]),
         count_matrix([environments(m, 1) if m else {} for m in molecules]),
     )
 
@@ -88,7 +81,11 @@ def _quantities(molecule: Chem.Mol) -> dict[str, float]:
     polar_area = rd.CalcTPSA(molecule)
     donors, rotors = rd.CalcNumHBD(molecule), rd.CalcNumRotatableBonds(molecule)
     homo, lumo = frontier_levels(numbers, hydrogens, orders)
-    unsaturated = (orders.max(1) > 1).sum()
+    strongest, groups = orders.max(1), charges + table[:, 3]
+    unsaturated = (strongest > 1).sum()
+    paths = Chem.GetDistanceMatrix(molecule)
+    # RDKit puts the parts of a salt 1e8 bonds apart.
+    paths = np.where(paths > heavy, 0, paths)
     distinct = len(set(Chem.CanonicalRankAtoms(molecule, False, False)))
     return {
         "molar mass": mass,
@@ -111,10 +108,20 @@ def _quantities(molecule: Chem.Mol) -> dict[str, float]:
         "unsaturated atoms": unsaturated,
         "share of unsaturated atoms": unsaturated / heavy,
         "share of hydrogen": hydrogen / (heavy + hydrogen),
+        "share of carbon": element[6] / heavy,
         "share of nitrogen": element[7] / heavy,
         "share of oxygen": element[8] / heavy,
         "share of fluorine": element[9] / heavy,
         "share of heavier elements": sum(element[10:]) / heavy,
+        "atoms of heavier elements": sum(element[10:]),
+        "share of aromatic atoms": (strongest == 1.5).sum() / heavy,
+        "largest conjugated system": conjugated_size(orders),
+        "length in bonds": paths.max(),
+        "inverse size": 1 / heavy,
+        "donor hydrogens per atom": hydrogens[(numbers == 7) | (numbers == 8)].sum() / heavy,
+        "most positive hydrogen": (table[:, 3] / hydrogens.clip(1)).max(),
+        # For a neutral molecule, the squared dipole is -½ Σ q q d², here with d in bonds.
+        "charge separation": np.sqrt(max(-0.5 * groups @ paths**2 @ groups, 0)),
         "most negative charge": charges.min(),
         "most positive charge": charges.max(),
         "Hückel HOMO": homo,

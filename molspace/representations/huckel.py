@@ -33,3 +33,14 @@ def frontier_levels(numbers: Array, hydrogens: Array, orders: Array) -> tuple[fl
     filled = (len(member) + pair.sum() + 1) // 2
     lumo = levels[filled] if filled < len(levels) else _SIGMA_LEVEL
     return max(levels[filled - 1], -_SIGMA_LEVEL), min(lumo, _SIGMA_LEVEL)
+
+
+def conjugated_size(orders: Array) -> int:
+    """The number of atoms in the largest connected group of atoms with multiple bonds."""
+    member = np.flatnonzero(orders.max(1) > 1)
+    if not len(member):
+        return 0
+    reaches = orders[member][:, member] + np.eye(len(member))
+    for _ in range(len(member).bit_length()):
+        reaches = np.sign(reaches @ reaches)
+    return int(reaches.sum(1).max())

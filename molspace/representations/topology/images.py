@@ -104,11 +104,11 @@ def _masses(centres: Array, widths: Array, edges: Array, pixel: float) -> sparse
     return sparse.csr_array((masses, columns, starts), (len(centres), len(edges)))
 
 
-def coarsened(images: sparse.csr_array, block: int = 3) -> Array:
-    """The paper's images with pixels summed in blocks, without the blocks that hold nearly nothing."""
+def coarsened(images: sparse.csr_array, known: int | None = None, block: int = 3) -> Array:
+    """The paper's images with pixels summed in blocks, as the 200 fullest in the first `known` rows."""
     size = PAPER.resolution
     rows, columns = np.divmod(np.arange(size * size), size)
     blocks = rows // block * size + columns // block
     summed = images @ sparse.csr_array((np.ones(size * size), (np.arange(size * size), blocks)))
-    fullest = np.sort(np.argsort(-summed.sum(0), kind="stable")[:200])
+    fullest = np.sort(np.argsort(-summed[:known].sum(0), kind="stable")[:200])
     return np.asarray(summed[:, fullest].toarray())

@@ -1,0 +1,57 @@
+"""What a campaign can say about any molecule."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from molspace.campaigns.beliefs import Beliefs, forecasts
+from molspace.campaigns.records import Forecast
+from molspace.campaigns.review import measured_means, ranking
+from molspace.errors import MolspaceError
+from molspace.libraries.lookup import find
+from molspace.libraries.spaces import space_of
+from molspace.models.observations import FEWEST_TO_PREDICT
+
+NO_PREDICTION = f"No prediction yet: the model needs values for {FEWEST_TO_PREDICT} molecules."
+
+
+def prediction_table(
+    beliefs: Beliefs, molecules: Iterable[object] | None, objective_name: str | None
+) -> pd.DataFrame:
+    library, objective = beliefs.library, beliefs.settings.objective(objective_name)
+    named = [molecules] if isinstance(molecules, str) else molecules
+    ids = library.ids if named is None else [find(library, molecule) for molecule in named]
+    if not beliefs.seen(objective).can_predict:
+        raise MolspaceError(NO_PREDICTION)
+    belief = beliefs.model(objective).predict(np.array([library.row_of[i] for i in ids], int))
+    index = pd.Index(ids, name="id")
+    return pd.DataFrame(forecasts(belief, objective.scale), index, ["mean", "low", "high"])
+
+
+@dataclass(frozen=True)
+class Answer:
+    """By property, its forecast and its predicted rank in the library, where 1 is the best."""
+
+    molecule: str
+    forecasts: dict[str, Forecast]
+    ranks: dict[str, int]
+    similar: pd.DataFrame
+
+
+def about(beliefs: Beliefs, molecule: object) -> Answer:
+    library = beliefs.library
+    row = library.row_of[find(library, molecule)]
+    (known,) = beliefs.forecasts(np.array([row]))
+    ranks = {
+        objective.name: int(np.flatnonzero(ranking(beliefs, objective)[1] == row)[0]) + 1
+        for objective in beliefs.settings.optimised
+        if objective.name in known
+    }
+    similar = measured_means(beliefs).reset_index()
+    rows = np.array([library.row_of[m] for m in similar.iloc[:, 0]], int)
+    likeness = space_of(library, beliefs.settings.representations).likeness(row, rows).round(2)
+    similar.insert(1, "name", [library.labels[r] for r in rows])
+    similar.insert(2, "similarity (0 to 1)", likeness)
+    return Answer(library.ids[row], known, ranks, similar.iloc[np.argsort(-likeness, kind="stable")[:5]])

@@ -1,0 +1,143 @@
+"""Where a campaign stands: its best molecules, its doubtful values, and whether to go on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from molspace.arrays import Array
+from molspace.campaigns.beliefs import Beliefs, aim_of, forecasts, from_model, to_model
+from molspace.campaigns.reasons import percent
+from molspace.campaigns.recommend import allowed, open_rows, published_scores
+from molspace.campaigns.records import Forecast
+from molspace.campaigns.settings import Objective
+from molspace.models.linalg import one_thread
+from molspace.search.pareto import on_front
+from molspace.search.stopping import FEWEST_TO_STOP, STOP_BELOW, chance_of_better
+
+_PAPER_THRESHOLD = 1e-3
+
+
+@dataclass(frozen=True)
+class Advice:
+    stop: bool
+    text: str
+    chance: float | None = None
+
+
+def advice(beliefs: Beliefs) -> Advice:
+    settings = beliefs.settings
+    objective, library = settings.objective(), beliefs.library
+    pending = [library.row_of[e.molecule] for e in beliefs.experiments if e.is_pending]
+    rows = np.concatenate([open_rows(beliefs), pending]).astype(int)
+    if not len(rows):
+        return Advice(True, "Every candidate has been tried.")
+    count = len(np.unique(beliefs.seen(objective).rows))
+    if settings.strategy == "paper":
+        gain = np.exp(published_scores(beliefs, rows).max()) if count > 1 else np.inf
+        stop = bool(gain < _PAPER_THRESHOLD)
+        verdict = "stop: no expected improvement reaches" if stop else "go on: it stops when expected improvement is under"
+        return Advice(stop, f"The paper's rule says {verdict} {_PAPER_THRESHOLD} standard deviations.")
+    if not settings.is_simple:
+        return _goal_advice(beliefs)
+    if count < FEWEST_TO_STOP or not beliefs.seen(objective).can_rank:
+        return Advice(False, f"Go on: advice on stopping needs {FEWEST_TO_STOP} molecules whose values differ.")
+    with one_thread():
+        chance, bar = chance_of_better(beliefs.default_model(objective), rows, aim_of(objective).sign)
+    side = "above" if objective.goal == "max" else "below"
+    odds = f"that an unmeasured molecule is {side} {objective.show(from_model(bar, objective.scale))}"
+    verdict = "You can stop" if chance < STOP_BELOW else "Go on"
+    return Advice(chance < STOP_BELOW, f"{verdict}: the chance {odds} is {percent(chance)}.", chance)
+
+
+def _goal_advice(beliefs: Beliefs) -> Advice:
+    best, optimised = best_measured(beliefs), beliefs.settings.optimised
+    if best.empty:
+        return Advice(False, "Go on: no molecule has every property measured and within its limits yet.")
+    if all(o.goal == "target" and not _merits(best, o).min() for o in optimised):
+        return Advice(True, f"The target is met by {len(best)} of the molecules. Go on only to find more.")
+    if len(optimised) > 1:
+        return Advice(False, f"{len(best)} molecules are on the Pareto front. Stop when one is good enough.")
+    return Advice(False, "Stop when the best measured molecule is good enough for you.")
+
+
+def measured_means(beliefs: Beliefs) -> pd.DataFrame:
+    """By molecule, the mean of its replicates on each objective's scale.
+
+    A detection limit counts only where the molecule has no number, and then as the limit itself.
+    """
+    columns = {}
+    for objective in beliefs.settings.objectives:
+        seen = beliefs.seen(objective)
+        exact = seen.bounds == 0
+        seen = seen[exact | ~np.isin(seen.rows, seen.rows[exact])]
+        rows, group = np.unique(seen.rows, return_inverse=True)
+        means = np.bincount(group, seen.values) / np.bincount(group)
+        ids = [beliefs.library.ids[row] for row in rows]
+        columns[objective.name] = pd.Series(from_model(means, objective.scale), ids, float)
+    return pd.DataFrame(columns).rename_axis("molecule")
+
+
+def _merits(means: pd.DataFrame, objective: Objective) -> Array:
+    return aim_of(objective).merit(to_model(means[objective.name].to_numpy(), objective.scale))
+
+
+def best_measured(beliefs: Beliefs) -> pd.DataFrame:
+    """The measured molecules within the limits that no other beats: with one goal, the best."""
+    means = measured_means(beliefs).dropna()
+    for objective in beliefs.settings.objectives:
+        aim = aim_of(objective)
+        values = to_model(means[objective.name].to_numpy(), objective.scale)
+        means = means[aim.allows(values) & ~means.index.isin(_only_ruled_out(beliefs, objective))]
+    return means[on_front(np.column_stack([_merits(means, o) for o in beliefs.settings.optimised]))]
+
+
+def _only_ruled_out(beliefs: Beliefs, objective: Objective) -> list[str]:
+    """Molecules known only to be worse than a limit: '<5' is no best value when maximising."""
+    seen = beliefs.seen(objective)
+    if objective.goal not in ("max", "min"):
+        return []
+    worse = seen.bounds == -aim_of(objective).sign
+    return [beliefs.library.ids[row] for row in np.setdiff1d(seen.rows[worse], seen.rows[~worse])]
+
+
+def ranking(beliefs: Beliefs, objective: Objective) -> tuple[Array, Array]:
+    """Forecasts for the whole library, and its rows with the best predicted first.
+
+    Molecules that are filtered out, or predicted to break a limit, come last.
+    """
+    rows = np.arange(len(beliefs.library))
+    belief = beliefs.model(objective).predict(rows)
+    fine = allowed(beliefs.library, beliefs.settings)
+    for limited in beliefs.settings.objectives:
+        if limited.has_limits and beliefs.seen(limited).can_predict:
+            fine &= aim_of(limited).allows(beliefs.model(limited).predict(rows).values)
+    ranked = np.lexsort((beliefs.order, -aim_of(objective).merit(belief.values), ~fine))
+    return forecasts(belief, objective.scale), ranked
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A value far outside `expected`, the interval that the other values give for it."""
+
+    experiment: int
+    objective: str
+    expected: Forecast
+
+
+def flags(beliefs: Beliefs) -> list[Flag]:
+    found = []
+    for objective in beliefs.settings.objectives:
+        readings = beliefs.readings(objective)
+        if not beliefs.seen(objective).can_predict:
+            continue
+        for position, belief in beliefs.default_model(objective).suspects.items():
+            row, reading = readings[position]
+            expected = Forecast(*forecasts(belief, objective.scale)[0].tolist())
+            found += [
+                Flag(e.number, objective.name, expected)
+                for e in beliefs.experiments
+                if e.molecule == beliefs.library.ids[row]
+                and e.result.readings.get(objective.name) == reading
+            ]
+    return found

@@ -1,0 +1,128 @@
+"""From a library to the arrays that models take. Known values enter only if picked as descriptors."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from molspace.arrays import Array
+from molspace.errors import MolspaceError
+from molspace.libraries.library import Library
+from molspace.libraries.shapes import library_images
+from molspace.models.image_ridge import GAMMA
+from molspace.models.ppca import fit_ppca
+from molspace.models.space import Laplacian, Overlap, Similarity, Smooth, Space
+from molspace.representations.atoms import as_sets, on_vocabulary
+from molspace.representations.descriptors import describe
+from molspace.representations.sigma.moments import profile_quantities
+from molspace.representations.topology.images import coarsened
+
+# The quantities that properties of many kinds follow get four times the others' prior weight.
+_MAIN_QUANTITIES = {
+    *("log volume", "molar refractivity", "mass per volume", "refractivity per volume", "logP"),
+    *("polarity", "polarity per area", "hydrogen bonding", "rotatable bonds"),
+    *("share of carbon", "share of hydrogen", "largest conjugated system"),
+    *("Hückel HOMO", "Hückel LUMO", "log Hückel gap"),
+}
+RANGES = {
+    "main physical quantities": {2.0: 0.3},
+    "all physical quantities": {2.0: 0.1},
+    "sigma profile": {2.0: 0.1},
+    "sigma profile shape": {2.0: 0.1},
+    "surface by polarity and charge": {2.0: 0.1},
+    "your descriptors": {2.0: 0.3},
+}
+FRAGMENTS, IMAGES = 0.1, 0.2
+
+
+@lru_cache(maxsize=4)
+def whole_profiles(library: Library) -> Array:
+    """Profiles with missing bins filled in by probabilistic PCA. An absent profile stays NaN."""
+    partial = library.has_profile & np.isnan(library.sigma).any(1)
+    if not partial.any():
+        return library.sigma
+    profiles = library.sigma.copy()
+    components = min(8, max(1, int(library.has_profile.sum()) // 4))
+    profiles[partial] = fit_ppca(library.sigma, components).completed(profiles[partial]).clip(0)
+    return profiles
+
+
+@lru_cache(maxsize=4)
+def dense_features(library: Library, representation: str, known: int | None = None) -> Array:
+    """One matrix for maps and for the paper's model; NaN rows where a molecule has no description."""
+    if representation == "profile":
+        features = whole_profiles(library)
+    elif representation == "topology":
+        images, present = library_images(library)
+        features = np.where(present[:, None], coarsened(images, known), np.nan)
+    else:
+        quantities = describe(library.smiles).quantities
+        features = _standardised(quantities, np.arange(known or len(library)))[0]
+        features[np.isnan(quantities["volume"])] = np.nan
+    if np.isnan(features).all():
+        raise MolspaceError(f"No molecule of '{library.name}' can be described by its {representation}.")
+    return features
+
+
+@lru_cache(maxsize=4)
+def content_order(library: Library) -> Array:
+    """A rank for each molecule that depends on what it is, and not on where it is listed."""
+    ids = np.array(library.ids, object)
+    structures = np.array([s or i for s, i in zip(library.smiles, library.ids, strict=True)], object)
+    by_profile = pd.util.hash_array(np.nan_to_num(library.sigma).sum(1).round(2))
+    unnamed = np.array([not smiles for smiles in library.smiles]) & library.has_profile
+    keys = np.where(unnamed, by_profile, pd.util.hash_array(structures))
+    return np.argsort(np.lexsort((pd.util.hash_array(ids), keys)))
+
+
+@lru_cache(maxsize=3)
+def space_of(library: Library, representations: tuple[str, ...], known: int | None = None) -> Space:
+    """With `known`, only that many first rows set the scales, so added rows change nothing."""
+    order = content_order(library)
+    reference = np.argsort(order[:known])
+    quantities: dict[str, Array] = {}
+    dense: dict[str, Array] = {}
+    similarities: list[Similarity] = []
+    if "profile" in representations and library.has_profile[reference].any():
+        profiles = whole_profiles(library)
+        quantities |= profile_quantities(profiles)
+        dense["sigma profile"] = np.sqrt(profiles)
+        dense["sigma profile shape"] = np.sqrt(profiles / quantities["surface area"][:, None])
+        quantities["having no profile"] = (~library.has_profile).astype(float)
+    if "structure" in representations and any(library.smiles[:known]):
+        descriptors = describe(library.smiles)
+        quantities |= descriptors.quantities
+        dense["surface by polarity and charge"] = np.sqrt(descriptors.surface_classes)
+        sets = as_sets(descriptors.fragments)
+        similarities.append(Overlap("fragments", on_vocabulary(sets, np.unique(sets.indices)), FRAGMENTS))
+    if "topology" in representations or (not quantities and library.molecules.geometry.ne("").any()):
+        similarities.append(Laplacian("persistence image", library_images(library)[0], GAMMA, IMAGES))
+    own = {f"{column} (yours)": library.values(column) for column in library.descriptor_columns}
+    trends, names = _standardised(quantities | own, reference)
+    main = np.array([name in _MAIN_QUANTITIES or name in own for name in names], bool)
+    trends *= np.where(main, 2, 1) / np.sqrt(np.where(main, 4, 1).mean() if names else 1)
+    yours = np.array([name in own for name in names], bool)
+    dense["main physical quantities"] = trends[:, main & ~yours]
+    dense["all physical quantities"] = trends[:, ~yours]
+    dense["your descriptors"] = trends[:, yours]
+    for name, features in dense.items():
+        if features.size:
+            sample = reference[~np.isnan(features[reference, 0])]
+            similarities.append(Smooth(name, features, RANGES[name], sample))
+    if not similarities:
+        wanted = " or ".join(representations)
+        raise MolspaceError(f"No molecule of '{library.name}' can be described by its {wanted}.")
+    return Space(similarities, trends, names, order)
+
+
+def _standardised(quantities: dict[str, Array], reference: Array) -> tuple[Array, list[str]]:
+    """Missing values become the mean, far-out ones are drawn in gently, and constants are dropped."""
+    columns = {}
+    for name, values in quantities.items():
+        values = np.where(np.isfinite(values), values, np.nan).astype(float)
+        known = values[reference]
+        known = known[~np.isnan(known)]
+        if len(known) and np.ptp(known) > 1e-6 * np.abs(known).max():
+            columns[name] = 3 * np.arcsinh(np.nan_to_num((values - known.mean()) / known.std()) / 3)
+    count = len(next(iter(quantities.values()), reference))
+    return np.array(list(columns.values())).reshape(len(columns), count).T.copy(), list(columns)

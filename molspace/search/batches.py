@@ -1,0 +1,88 @@
+"""Choose several molecules at once, unlike each other and unlike those already under way."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from molspace.arrays import Array
+from molspace.models.default_gp import DefaultGP
+from molspace.models.prediction import Prediction
+from molspace.search.goals import Aim, log_worth
+
+_SHORTLIST = 2_000
+
+
+def best_first(scores: Array, tie_break: Array, count: int) -> Array:
+    """Positions of the highest scores. Rounding keeps the last bits of a sum from deciding a tie."""
+    scores = np.nan_to_num(scores, nan=-np.inf, neginf=-np.inf).round(7)
+    cutoff = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    near = np.flatnonzero(scores >= cutoff)
+    return np.asarray(near[np.lexsort((tie_break[near], -scores[near]))[:count]])
+
+
+class _Believer:
+    """Takes each chosen molecule to come out as predicted, which shrinks the doubt around it."""
+
+    def __init__(self, model: DefaultGP, rows: Array, prediction: Prediction) -> None:
+        self.prediction = prediction
+        self._joint = model.covariance(rows)
+        self._updates = np.zeros((0, len(rows)))
+
+    def assume(self, position: int) -> None:
+        covariance = self._joint.covariance(np.array([position]))[0]
+        covariance -= self._updates[:, position] @ self._updates
+        update = covariance / np.sqrt(max(covariance[position], 0) + self.prediction.noise_sd**2)
+        self._updates = np.vstack([self._updates, update])
+        variance = (self.prediction.latent_sd**2 - update**2).clip(1e-12)
+        self.prediction = replace(self.prediction, latent_sd=np.sqrt(variance))
+
+
+def choose_batch(
+    models: Sequence[DefaultGP],
+    aims: Sequence[Aim],
+    candidates: Array,
+    under_way: Array,
+    count: int,
+    bonus: Array,
+    tie_break: Array,
+    exploration: float,
+) -> list[int]:
+    """Rows by `log_worth` plus `bonus`; with no `aims`, the rows that the model knows least about.
+
+    `bonus` and `tie_break` have an entry for every row of the pool.
+    """
+    measured = np.unique(np.concatenate([model.seen.rows for model in models]))
+    rows = np.concatenate([candidates, under_way, measured])
+    beliefs = [model.predict(rows) for model in models]
+    known = np.column_stack([belief.values[len(rows) - len(measured) :] for belief in beliefs])
+
+    def scores(beliefs: Sequence[Prediction], rows: Array) -> Array:
+        if not aims:
+            return np.asarray(np.log(beliefs[0].latent_sd) + bonus[rows])
+        tempered = [replace(b, latent_sd=exploration * b.latent_sd + 1e-4) for b in beliefs]
+        return np.asarray(log_worth(aims, tempered, known) + bonus[rows])
+
+    single = count == 1 and not len(under_way)
+    size = 1 if single else max(_SHORTLIST, 2 * count)
+    shortlist = best_first(scores(beliefs, rows)[: len(candidates)], tie_break[candidates], size)
+    if single or (aims and not exploration):
+        return list(candidates[shortlist[:count]].tolist())
+
+    kept = np.concatenate([len(candidates) + np.arange(len(under_way)), shortlist])
+    rows = rows[kept]
+    believers = [_Believer(m, rows, b[kept]) for m, b in zip(models, beliefs, strict=True)]
+    free = np.ones(len(rows), bool)
+    chosen = []
+    for step in range(len(under_way) + count):
+        position = step
+        if step >= len(under_way):
+            worth = scores([believer.prediction for believer in believers], rows)
+            position = np.flatnonzero(free)[best_first(worth[free], tie_break[rows[free]], 1)[0]]
+            chosen.append(int(rows[position]))
+        free[position] = False
+        if len(chosen) < count:
+            for believer in believers:
+                believer.assume(position)
+            known = np.vstack([known, [b.prediction[np.array([position])].values[0] for b in believers]])
+    return chosen
