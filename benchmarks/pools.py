@@ -9,6 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from rdkit import Chem
+from molspace.chem.geometry import embed
+from molspace.representations.sigma.dft import obstacle
+from molspace.representations.sigma.surface import BOHR
+from molspace.work import in_parallel
 from molspace.chem.molecules import canonical_smiles, smiles_of
 from molspace.chem.names import look_up
 from molspace.libraries.importing.assembly import draft_library
@@ -42,7 +47,6 @@ _HANDBOOK = {
     "surface-tension": ("Interface/Jasper-Lange.tsv", "a"),
     "flash": ("Safety/DIPPR T_flash Serat.csv", "T_flash"),
     "formation": (_THERMO, "Hfg"),
-    "dipole": ("Misc/psi4_dipoles.tsv", "dipole_moment"),
     "hansen-h": (_HANSEN, "HANSEN_DELTA_H"),
     "hansen-d": (_HANSEN, "HANSEN_DELTA_D"),
 }
@@ -53,6 +57,8 @@ _QM9 = {
     "qm9-dipole": "Dipole_debye",
     "polarisability": "Polarizability_bohr3",
 }
+# Families of related molecules, like a real series of dyes, by a substructure that all share.
+_CHROMOPHORES = {"styrene-gap": "cC=C", "aryl-ketone-gap": "cC(=O)c", "biaryl-gap": "c-!@c"}
 _DEVELOPMENT_SIZE = 800
 
 
@@ -104,7 +110,7 @@ def suite(name: str) -> Iterator[Task]:
 
 
 def _development() -> Iterator[Task]:
-    for name in (*_HANDBOOK, *_QM9):
+    for name in (*_HANDBOOK, *_QM9, *_CHROMOPHORES):
         library = development_pool(name)
         for goal, sign in (("max", 1), ("min", -1)):
             worse = np.argsort(sign * library.values("value"))[: len(library) // 2]
@@ -115,7 +121,8 @@ def _development() -> Iterator[Task]:
 def development_pool(name: str, size: int = _DEVELOPMENT_SIZE) -> Library:
     file = cache_folder("benchmarks") / f"{name}-{size}.parquet"
     if not file.exists():
-        smiles, values = _qm9(name, size) if name in _QM9 else _handbook(name)
+        read = _qm9 if name in _QM9 else _chromophores if name in _CHROMOPHORES else _handbook
+        smiles, values = read(name, size)
         file.write_bytes(pool_from(smiles, values, size).to_bytes())
     return Library.from_bytes(name, file.read_bytes())
 
@@ -124,13 +131,13 @@ def _package_folder(package: str) -> Path:
     return Path(find_spec(package).origin).parent
 
 
-def _handbook(name: str) -> tuple[pd.Series, pd.Series]:
+def _handbook(name: str, size: int) -> tuple[pd.Series, pd.Series]:
     path, column = _HANDBOOK[name]
     table = pd.read_csv(_package_folder("chemicals") / path, sep="\t").dropna(subset=column)
     if path == _CRC:
         # The paper suite has these properties too, so its compounds stay out.
         table = table[~table.CAS.isin(published_library("vt2005").molecules.cas)]
-    table = table.sample(min(len(table), 3 * _DEVELOPMENT_SIZE), random_state=0)
+    table = table.sample(min(len(table), 3 * size), random_state=0)
     smiles = table.CAS.map(lambda cas: smiles_of(found[0]) if (found := look_up(cas)) else "")
     organic = smiles.str.contains("C(?![a-z])|c") & ~smiles.str.contains(r"\.|\[[A-Z][a-z]")
     return smiles[organic], table[column][organic]
@@ -141,3 +148,30 @@ def _qm9(name: str, size: int) -> tuple[pd.Series, pd.Series]:
     table = pd.concat(pd.read_csv(part, usecols=["SMILES", _QM9[name]]) for part in parts)
     table = table.sample(size, random_state=list(_QM9).index(name), ignore_index=True)
     return table.SMILES, table[_QM9[name]]
+
+
+def _chromophores(name: str, size: int) -> tuple[pd.Series, pd.Series]:
+    """Real conjugated compounds, with the wavelength of their GFN2-xTB orbital gap."""
+    listed = _package_folder("chemicals") / "Identifiers" / "chemical identifiers pubchem large.tsv"
+    every = sorted({line.split("\t")[4] for line in listed.read_text("utf-8").splitlines()})
+    pattern, chosen = Chem.MolFromSmarts(_CHROMOPHORES[name]), []
+    for smiles in np.random.default_rng(0).permutation(every):
+        molecule = Chem.MolFromSmiles(smiles)
+        fits = molecule and molecule.GetNumAtoms() <= 24 and molecule.HasSubstructMatch(pattern)
+        if fits and not obstacle(molecule):
+            chosen.append(str(smiles))
+        if len(chosen) == min(size, 350):
+            break
+    return pd.Series(chosen), pd.Series(list(in_parallel(_gap_wavelength, chosen)))
+
+
+def _gap_wavelength(smiles: str) -> float:
+    from tblite.interface import Calculator
+
+    geometry = embed(smiles)
+    numbers = np.array([Chem.GetPeriodicTable().GetAtomicNumber(s) for s in geometry.symbols])
+    calculator = Calculator("GFN2-xTB", numbers, geometry.positions / BOHR)
+    calculator.set("verbosity", 0)
+    result = calculator.singlepoint()
+    filled = round(result.get("orbital-occupations").sum() / 2)
+    return 45.563 / np.ptp(result.get("orbital-energies")[filled - 1 : filled + 1])

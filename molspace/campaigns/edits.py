@@ -46,9 +46,7 @@ def with_suggestions(state: State, suggestions: Sequence[Suggestion], provisiona
         Experiment(number, s.molecule, suggestion=s, round=batch, provisional=provisional)
         for number, s in enumerate(suggestions, state.next_number)
     ]
-    # Asking for a batch puts the suggestion on the screen on the same worklist.
-    kept = [replace(e, provisional=False) for e in state.pending if e.provisional]
-    return updated(state, [*kept, *added])
+    return updated(state, added)
 
 
 def with_results(

@@ -47,7 +47,7 @@ def recommend(
     if settings.strategy == "random":
         rows = candidates[best_first(np.zeros(len(candidates)), tie_break[candidates], count)]
         return [Suggestion(library.ids[row], "It was picked at random.") for row in rows]
-    with one_thread(len(experiments) < 300):
+    with one_thread(len(experiments)):
         if settings.strategy != "default" and len(beliefs.seen(settings.objective())):
             # The paper takes the first row of a tie.
             rows = candidates[best_first(published_scores(beliefs, candidates), candidates, count)]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from molspace.campaigns.settings import Objective, Settings
 from molspace.errors import MolspaceError
-from molspace.tables.numbers import LARGEST
+from molspace.tables.numbers import LARGEST, format_number
 
 Status = Literal["pending", "measured", "failed", "unavailable", "skipped"]
 MAX_EXPERIMENTS = 5_000
@@ -46,6 +46,13 @@ class Forecast:
     mean: float
     low: float
     high: float
+
+    def describe(self, objective: Objective) -> str:
+        """With as many digits as it takes to tell the ends apart."""
+        size, width = max(abs(self.low), abs(self.high)), self.high - self.low
+        digits = next((d for d in range(3, 9) if width >= size * 10.0 ** (2 - d)), 9)
+        ends = f"{format_number(self.low, digits)} to {objective.show(self.high, digits)}"
+        return f"{objective.show(self.mean, digits)} (95% interval {ends})"
 
 
 @dataclass(frozen=True)

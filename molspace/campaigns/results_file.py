@@ -60,6 +60,10 @@ def read_results(
     return sorted(rows, key=lambda row: row.line)
 
 
+def headings_of(source: Source) -> list[str]:
+    return list(read_table(open_file(source), lambda cell: bool(role_of(cell))).cells)
+
+
 class _RowReader:
     def __init__(
         self, cells: pd.DataFrame, library: Library, settings: Settings, chosen: dict[str, str]

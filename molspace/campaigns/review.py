@@ -116,6 +116,25 @@ def ranking(beliefs: Beliefs, objective: Objective) -> tuple[Array, Array]:
     return forecasts(belief, objective.scale), ranked
 
 
+def standings(beliefs: Beliefs) -> dict[str, str]:
+    """The best measured and the best predicted molecule, in words."""
+    settings, library, best = beliefs.settings, beliefs.library, best_measured(beliefs)
+    lines = {}
+    if len(settings.optimised) > 1:
+        return {"Best measured": f"{len(best)} on the Pareto front"} if len(best) else {}
+    objective = settings.optimised[0]
+    if len(best):
+        value = objective.show(best[objective.name].iloc[0], 6)
+        seen = beliefs.seen(objective)
+        sides = set(seen.bounds[seen.rows == library.row_of[best.index[0]]].tolist())
+        bound = "" if 0 in sides else "below " if -1 in sides else "above "
+        lines["Best measured"] = f"{library.label(best.index[0])}: {bound}{value}"
+    if beliefs.seen(objective).can_predict:
+        table, ranked = ranking(beliefs, objective)
+        lines["Best predicted"] = f"{library.labels[ranked[0]]}: {Forecast(*table[ranked[0]]).describe(objective)}"
+    return lines
+
+
 @dataclass(frozen=True)
 class Flag:
     """A value far outside `expected`, the interval that the other values give for it."""
@@ -123,6 +142,7 @@ class Flag:
     experiment: int
     objective: str
     expected: Forecast
+    text: str
 
 
 def flags(beliefs: Beliefs) -> list[Flag]:
@@ -134,8 +154,12 @@ def flags(beliefs: Beliefs) -> list[Flag]:
         for position, belief in beliefs.default_model(objective).suspects.items():
             row, reading = readings[position]
             expected = Forecast(*forecasts(belief, objective.scale)[0].tolist())
+            text = (
+                f"Check {beliefs.library.labels[row]}: its {objective.name} of {reading} is saved, but "
+                f"far from the expected {expected.describe(objective)}."
+            )
             found += [
-                Flag(e.number, objective.name, expected)
+                Flag(e.number, objective.name, expected, text)
                 for e in beliefs.experiments
                 if e.molecule == beliefs.library.ids[row]
                 and e.result.readings.get(objective.name) == reading

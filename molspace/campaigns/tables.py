@@ -7,6 +7,7 @@ import pandas as pd
 
 from molspace.campaigns.beliefs import aim_of, to_model
 from molspace.campaigns.records import AuditEntry, Experiment, Reading, State
+from molspace.campaigns.results_file import Plan
 from molspace.campaigns.settings import Objective
 from molspace.libraries.library import Library
 
@@ -52,6 +53,15 @@ def results_table(state: State, pool: Library, experiments: Sequence[Experiment]
     table["date"] = [e.result.date for e in experiments]
     table["note"] = [e.result.note for e in experiments]
     return table
+
+
+def plan_table(plan: Plan, pool: Library) -> pd.DataFrame:
+    """An import's preview."""
+    rows = [
+        (row.line, outcome, row.molecule, row.molecule and pool.label(row.molecule), row.fault or str(row.result or ""), row.result.date if row.result else "")
+        for row, outcome in zip(plan.rows, plan.outcomes, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["line", "outcome", "id", "name", "read as", "date"])
 
 
 def audit_table(trail: Sequence[AuditEntry]) -> pd.DataFrame:

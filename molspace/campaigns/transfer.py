@@ -63,19 +63,23 @@ def known_rows(pool: Library, column: str, objective: Objective) -> list[Row]:
     return [Row(int(r) + 1, pool.ids[r], result) for r, result in zip(rows, results, strict=True)]
 
 
-def earlier_rows(earlier: State, its_pool: Library, pool: Library, settings: Settings) -> list[Row]:
-    """Another campaign's results for the properties that both have. `pool` holds their molecules."""
+def earlier_rows(earlier: State, its_pool: Library, pool: Library, settings: Settings) -> tuple[Library, list[Row]]:
+    """Another campaign's results for the properties that both have, and a pool with their molecules."""
     ours = {heading_key(objective.name): objective for objective in settings.objectives}
     shared = {o.name: ours[key] for o in earlier.settings.objectives if (key := heading_key(o.name)) in ours}
     if not shared:
         raise MolspaceError(f"'{earlier.header.name}' measured no property of the same name.")
     for name, objective in shared.items():
         _check_comparable(name, earlier.settings.objective(name).unit, objective)
+    if not earlier.finished:
+        raise MolspaceError(f"'{earlier.header.name}' has no results yet.")
+    tried = its_pool.subset(sorted({its_pool.row_of[e.molecule] for e in earlier.finished}))
+    pool, places = merged(pool, tried)
     rows = []
     for experiment in earlier.finished:
         result = experiment.result
         readings = {shared[n].name: reading for n, reading in result.readings.items() if n in shared}
-        molecule = counterpart(pool, its_pool, its_pool.row_of[experiment.molecule])
-        if molecule and (readings or result.status != "measured"):
+        molecule = pool.ids[places[tried.row_of[experiment.molecule]]]
+        if readings or result.status != "measured":
             rows.append(Row(experiment.number, molecule, replace(result, readings=readings)))
-    return rows
+    return pool, rows

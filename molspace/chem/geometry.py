@@ -1,5 +1,6 @@
 """Atoms in three dimensions, and how to get them from a SMILES."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,13 +40,14 @@ class Geometry:
         """The neutral structure that these positions imply, or '' if they imply none."""
         # The search for bond orders grows exponentially, and a protein is no library molecule.
         molecule = Chem.MolFromXYZBlock(self.xyz()) if len(self.symbols) <= 150 else None
-        if molecule is None:
-            return ""
-        try:
-            rdDetermineBonds.DetermineBonds(molecule, maxIterations=10_000)
-            return canonical_smiles(Chem.MolToSmiles(molecule))
-        except (ValueError, RuntimeError, IndexError, MolspaceError):
-            return ""
+        orders = np.random.default_rng(0)
+        for _ in range(4 if molecule else 0):
+            # Whether the search finds the bonds, of a nitro group above all, depends on atom order.
+            shuffled = Chem.RenumberAtoms(molecule, orders.permutation(len(self.symbols)).tolist())
+            with suppress(ValueError, RuntimeError, IndexError, MolspaceError):
+                rdDetermineBonds.DetermineBonds(shuffled, maxIterations=10_000)
+                return canonical_smiles(Chem.MolToSmiles(shuffled))
+        return ""
 
 
 def embed(smiles: str, conformers: int = 1) -> Geometry:

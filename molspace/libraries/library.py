@@ -46,6 +46,10 @@ class Library:
         """Area in Å² in each of the 51 bins, by id."""
         return pd.DataFrame(self.sigma.copy(), self.molecules.index, BIN_LABELS)
 
+    def flat_table(self) -> pd.DataFrame:
+        """The table with the profiles beside it, as an import reads it back."""
+        return self.table().join(self.profiles()).reset_index()
+
     @cached_property
     def ids(self) -> list[str]:
         return list(self.molecules.index.tolist())

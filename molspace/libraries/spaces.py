@@ -11,8 +11,9 @@ from molspace.libraries.library import Library
 from molspace.libraries.shapes import library_images
 from molspace.models.image_ridge import GAMMA
 from molspace.models.ppca import fit_ppca
-from molspace.models.space import Laplacian, Overlap, Similarity, Smooth, Space
-from molspace.representations.atoms import as_sets, on_vocabulary
+from molspace.models.similarities import Additive, Laplacian, Overlap, Similarity, Smooth
+from molspace.models.space import Space
+from molspace.representations.atoms import as_sets, compact
 from molspace.representations.descriptors import describe
 from molspace.representations.sigma.moments import profile_quantities
 from molspace.representations.topology.images import coarsened
@@ -29,10 +30,10 @@ RANGES = {
     "all physical quantities": {2.0: 0.1},
     "sigma profile": {2.0: 0.1},
     "sigma profile shape": {2.0: 0.1},
-    "surface by polarity and charge": {2.0: 0.1},
+    "surface and atom census": {2.0: 0.1},
     "your descriptors": {2.0: 0.3},
 }
-FRAGMENTS, IMAGES = 0.1, 0.2
+ATOM_TYPES, FRAGMENTS, GROUPS, IMAGES = 0.1, 0.2, 0.04, 0.2
 
 
 @lru_cache(maxsize=4)
@@ -92,9 +93,13 @@ def space_of(library: Library, representations: tuple[str, ...], known: int | No
     if "structure" in representations and any(library.smiles[:known]):
         descriptors = describe(library.smiles)
         quantities |= descriptors.quantities
-        dense["surface by polarity and charge"] = np.sqrt(descriptors.surface_classes)
-        sets = as_sets(descriptors.fragments)
-        similarities.append(Overlap("fragments", on_vocabulary(sets, np.unique(sets.indices)), FRAGMENTS))
+        census = {str(i): column for i, column in enumerate(descriptors.census.T)}
+        dense["surface and atom census"] = _standardised(census, reference)[0]
+        similarities += [
+            Overlap("atom types", compact(as_sets(descriptors.atom_types)), ATOM_TYPES),
+            Overlap("fragments", compact(as_sets(descriptors.fragments)), FRAGMENTS),
+            Additive("group contributions", compact(descriptors.fragments), GROUPS, reference),
+        ]
     if "topology" in representations or (not quantities and library.molecules.geometry.ne("").any()):
         similarities.append(Laplacian("persistence image", library_images(library)[0], GAMMA, IMAGES))
     own = {f"{column} (yours)": library.values(column) for column in library.descriptor_columns}

@@ -1,125 +1,45 @@
-"""molspace's own model: a GP on a weighted sum of a space's similarities and trends.
-
-The weights have log-normal priors and are fitted to their posterior mode. The trends' prior is
-wide, so a few measurements can single out the few quantities that a property follows. The overall
-variance is integrated out, which makes predictions Student-t: wide while measurements are few.
-"""
+"""molspace's own model: a GP on a weighted sum of a space's similarities and trends."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.optimize import fmin_l_bfgs_b
-from scipy.special import erfcx, gammaln
+from scipy.special import erfcx
 
 from molspace.arrays import Array
+from molspace.models.evidence import NOISE_FLOOR, PRIOR, Evidence
 from molspace.models.exact_gp import Search
 from molspace.models.linalg import invert, one_thread
 from molspace.models.observations import Observations
+from molspace.models.outliers import outliers
 from molspace.models.prediction import Prediction, Scale, left_out
 from molspace.models.space import Space
-from molspace.work import report
 
-
-@dataclass(frozen=True)
-class Prior:
-    """Medians and log-widths of the weights, as shares of the measured values' variance."""
-
-    trends: float = 0.6
-    nugget: float = 0.01
-    noise: float = 0.01
-    similarity_width: float = 1.0
-    trend_width: float = 1.5
-    noise_width: float = 1.5
-    offset: float = 1.0
-    freedom: float = 4.0
-    powers: tuple[float, ...] = (1.0, 0.5, 1.5, 0.0, 2.0)
-    power_penalty: float = 3.0
-    outlier_deviations: float = 6.0
-    caution: float = 1.0
-
-
-PRIOR = Prior()
-_NOISE_FLOOR = 1e-5
+_POWERS, _POWER_PENALTY = (1.0, 0.5, 1.5, 0.0, 2.0), 2.0
+# Weights fitted to few values are surer of themselves than they should be, by up to this share.
+_CAUTION = 0.3
+_DOUBT_BEYOND, _FLAG_BEYOND = 5.0, 2.0
 _CHUNK = 2_000
 
 
-class _Evidence:
-    """The marginal likelihood. Weights come as similarities, trends, nugget, noise.
-
-    The nugget is what is peculiar to one molecule, so replicates share it; the noise they do not.
-    """
-
-    def __init__(self, space: Space, rows: Array) -> None:
-        self.count, self._kinds = len(rows), len(space.names)
-        self._matrices = space.among(rows).reshape(self._kinds, self.count**2)
-        self._trends = space.trends[rows]
-        self._same = (rows[:, None] == rows).astype(float)
-        trends = self._trends.shape[1]
-        shares = np.full(trends, PRIOR.trends / max(trends, 1))
-        self.medians = np.r_[space.priors, shares, PRIOR.nugget, PRIOR.noise]
-        widths = [PRIOR.similarity_width, PRIOR.trend_width, 1.0, PRIOR.noise_width]
-        self._widths = np.repeat(widths, [self._kinds, trends, 1, 1])
-
-    def covariance(self, weights: Array, stated: Array) -> Array:
-        covariance = (weights[: self._kinds] @ self._matrices).reshape(self.count, self.count)
-        covariance += (self._trends * weights[self._kinds : -2]) @ self._trends.T
-        covariance += weights[-2] * self._same + PRIOR.offset
-        covariance.flat[:: self.count + 1] += stated + (weights[-1] + _NOISE_FLOOR)
-        return np.asarray(covariance)
-
-    def loss(self, misfit: float, log_determinant: float) -> float:
-        return 0.5 * float((PRIOR.freedom + self.count) * np.log(PRIOR.freedom + misfit) + log_determinant)
-
-    def best_weights(self, targets: Array, stated: Array) -> tuple[Array, Search]:
-        trace: list[float] = []
-        nu, long = PRIOR.freedom, self.count > 200
-        constant = gammaln((nu + self.count) / 2) - gammaln(nu / 2) + 0.5 * nu * np.log(nu)
-        constant -= 0.5 * self.count * np.log(np.pi)
-
-        def weights_at(free: Array) -> Array:
-            return np.asarray(self.medians * np.exp((self._widths * free).clip(-12, 9)))
-
-        def objective(free: Array) -> tuple[float, Array]:
-            if long:
-                report("Fitting the model", len(trace), max(40, len(trace) + 1))
-            weights = weights_at(free)
-            pull, log_determinant = invert(self.covariance(weights, stated))
-            solved = pull @ targets
-            misfit = targets @ solved
-            pull -= (nu + self.count) / (nu + misfit) * solved[:, None] * solved
-            by_trend = np.einsum("ij,ij->j", pull @ self._trends, self._trends)
-            slopes = (self._matrices @ pull.ravel(), by_trend, (np.vdot(pull, self._same), pull.trace()))
-            loss = self.loss(misfit, log_determinant)
-            trace.append(constant - loss)
-            return loss + 0.5 * free @ free, 0.5 * self._widths * weights * np.concatenate(slopes) + free
-
-        start = np.zeros(len(self.medians))
-        free, _, outcome = fmin_l_bfgs_b(objective, start, factr=2e11, maxfun=150)
-        faults = ["the optimiser did not converge"] * (outcome["warnflag"] == 1)
-        return weights_at(free), Search(trace, faults)
-
-
 class DefaultGP:
-    """Fitted on construction, unless given the `weights` of an earlier fit.
+    """Fitted on construction. The weights are learnt from at most `fit_on` values.
 
     A given `scale` is used as it is, and then no value is doubted.
     """
 
-    def __init__(
-        self, space: Space, seen: Observations, weights: Array | None = None, scale: Scale | None = None
-    ) -> None:
+    def __init__(self, space: Space, seen: Observations, scale: Scale | None = None, fit_on: int = 400) -> None:
         self.space, self.seen, self.search = space, seen, Search()
-        with one_thread(len(seen) < 300):
-            self._fit(weights, scale)
+        with one_thread(len(seen)):
+            self._fit(scale, fit_on)
 
-    def _fit(self, weights: Array | None, scale: Scale | None) -> None:
-        seen, evidence = self.seen, _Evidence(self.space, self.seen.rows)
-        learns = weights is None and seen.can_predict
-        self.weights = evidence.medians if weights is None else weights
-        self.doubted = self._outliers(evidence) if scale is None else np.zeros(len(seen), bool)
-        self.scale = scale or self._choose_scale(evidence)
+    def _fit(self, scale: Scale | None, fit_on: int) -> None:
+        seen, evidence = self.seen, Evidence(self.space, self.seen.rows)
+        self.weights = evidence.medians
+        at_first = invert(evidence.covariance(self.weights, np.zeros(len(seen))))[0]
+        self.doubted, at_first = outliers(at_first, seen, np.inf if scale else _DOUBT_BEYOND)
+        self.scale = scale or _best_scale(evidence, at_first, seen.values[~self.doubted])
         values = self.scale.forward(seen.values)
         self._stated = (np.nan_to_num(seen.errors) * self.scale.slope(seen.values)) ** 2
         # A doubted value stays, as a hint with an error as large as its own distance from the rest.
@@ -127,35 +47,33 @@ class DefaultGP:
         self._targets, self._extra = values, self._stated
         if seen.bounds.any():
             self._absorb_limits(evidence, values)
-        if learns:
-            self.weights, self.search = evidence.best_weights(self._targets, self._extra)
+        if seen.can_predict:
+            part = np.argsort(self.space.order[seen.rows], kind="stable")[:fit_on]
+            sample, part = (evidence, slice(None)) if len(seen) <= fit_on else (Evidence(self.space, seen.rows[part]), part)
+            self.weights, self.search = sample.best_weights(self._targets[part], self._extra[part])
         if seen.bounds.any():
             self._absorb_limits(evidence, values)
         self._precision = invert(evidence.covariance(self.weights, self._extra))[0]
         self._solved = self._precision @ self._targets
         self.freedom = PRIOR.freedom + len(seen)
-        self._variance = (PRIOR.freedom + self._targets @ self._solved) / self.freedom
+        variance = (PRIOR.freedom + self._targets @ self._solved) / self.freedom
+        self._inflation = float(variance * (1 + _CAUTION / (1 + len(seen) / 100)) ** 2)
 
-    def _outliers(self, evidence: _Evidence) -> Array:
-        """Values that the others make wildly unlikely, found before they can bend the weights."""
-        return surprises(evidence, self.seen, evidence.medians) > PRIOR.outlier_deviations
+    @cached_property
+    def suspects(self) -> dict[int, Prediction]:
+        """By position, values over twice as far out as the interval of a model fitted without them."""
+        seen = self.seen
+        at_first = Evidence(self.space, seen.rows)
+        precision = invert(at_first.covariance(at_first.medians, np.zeros(len(seen))))[0]
+        odd = outliers(precision, seen, 1.5 * _FLAG_BEYOND)[0]
+        if not odd.any() or not seen[~odd].can_predict:
+            return {}
+        belief = DefaultGP(self.space, seen[~odd]).predict(seen.rows[odd])
+        far = np.abs(belief.deviations(seen.values[odd])) > _FLAG_BEYOND * 1.96
+        positions = np.flatnonzero(odd)
+        return {int(positions[i]): belief[np.array([i])] for i in np.flatnonzero(far)}
 
-    def _choose_scale(self, evidence: _Evidence) -> Scale:
-        """The warp under which the values are most probable, with a penalty for warping at all."""
-        values = self.seen.values[~self.doubted]
-        if len(values) < 4 or not np.ptp(values):
-            return Scale.standardising(values)
-        trusted = np.ix_(~self.doubted, ~self.doubted)
-        precision = invert(evidence.covariance(self.weights, np.zeros(evidence.count))[trusted])[0]
-
-        def cost(scale: Scale) -> float:
-            targets = scale.forward(values)
-            fit = evidence.loss(targets @ precision @ targets, 0) - np.log(scale.slope(values)).sum()
-            return float(fit + PRIOR.power_penalty * (scale.power - 1) ** 2)
-
-        return min((Scale.standardising(values, p) for p in PRIOR.powers), key=cost)
-
-    def _absorb_limits(self, evidence: _Evidence, limits: Array) -> None:
+    def _absorb_limits(self, evidence: Evidence, limits: Array) -> None:
         """Expectation propagation: each detection limit becomes the reading that tells as much."""
         censored, side = self.seen.bounds != 0, self.seen.bounds
         targets, extra = limits, self._stated + 0.1 * censored
@@ -181,7 +99,7 @@ class DefaultGP:
     def _latent(self, rows: Array) -> tuple[Array, Array]:
         kinds, cross = len(self.space.names), self._prior_covariance(self.seen.rows, rows)
         prior = self.space.trends[rows] ** 2 @ self.weights[kinds:-2]
-        prior += self.weights[:kinds].sum() + self.weights[-2] + PRIOR.offset
+        prior += self.space.own[rows] @ self.weights[:kinds] + self.weights[-2] + PRIOR.offset
         return self._solved @ cross, prior - np.einsum("ij,ij->j", self._precision @ cross, cross)
 
     def predict(self, rows: Array) -> Prediction:
@@ -195,20 +113,15 @@ class DefaultGP:
         return self._prediction(mean, variance)
 
     def _prediction(self, mean: Array, variance: Array) -> Prediction:
-        noise_sd = np.sqrt(self._inflation * (self.weights[-1] + _NOISE_FLOOR))
+        noise_sd = np.sqrt(self._inflation * (self.weights[-1] + NOISE_FLOOR))
         latent_sd = np.sqrt(self._inflation * variance.clip(1e-10))
         return Prediction(mean, latent_sd, noise_sd, self.scale, self.freedom)
-
-    @property
-    def _inflation(self) -> float:
-        """Weights fitted to few values are surer of themselves than they should be."""
-        return float(self._variance * (1 + (PRIOR.caution - 1) / (1 + len(self.seen) / 100)) ** 2)
 
     def covariance(self, rows: Array) -> "JointBelief":
         return JointBelief(self, rows)
 
-    def leave_one_out(self) -> Prediction:
-        mean, variance = left_out(self._precision, self._targets)
+    def leave_one_out(self, groups: Array) -> Prediction:
+        mean, variance = left_out(self._precision, self._targets, groups)
         return self._prediction(mean, variance - self.weights[-1] - self._extra)
 
     def contributions(self) -> dict[str, float]:
@@ -239,22 +152,14 @@ class JointBelief:
         return np.asarray(gp._inflation * (prior - explained))
 
 
-def surprises(evidence: _Evidence, seen: Observations, weights: Array) -> Array:
-    """For the one value that fits the rest worst, by how many standard deviations; else zero."""
-    scores = np.zeros(len(seen))
-    if len(seen) < 4 or not np.ptp(seen.values):
-        return scores
-    targets = Scale.standardising(seen.values).forward(seen.values)
-    stated = (np.nan_to_num(seen.errors) / seen.values.std()) ** 2
-    precision = invert(evidence.covariance(weights, stated))[0]
-    solved = precision @ targets
-    own = solved**2 / precision.diagonal() * (seen.bounds == 0)
-    worst = int(own.argmax())
-    rest = np.delete(seen.values, worst)
-    # The variance is judged without the suspect, or a large slip would excuse itself.
-    floor = PRIOR.freedom * Scale.standardising(rest).spread ** 2 / seen.values.var()
-    others = targets - np.delete(targets, worst).mean()
-    solved = precision @ others
-    own = solved[worst] ** 2 / precision[worst, worst]
-    scores[worst] = np.sqrt(own * (PRIOR.freedom + len(rest)) / (floor + others @ solved - own))
-    return scores
+def _best_scale(evidence: Evidence, precision: Array, values: Array) -> Scale:
+    """The warp under which the values are most probable, with a penalty for warping at all."""
+    if len(values) < 4 or not np.ptp(values):
+        return Scale.standardising(values)
+
+    def cost(scale: Scale) -> float:
+        targets = scale.forward(values)
+        fit = evidence.loss(targets @ precision @ targets, 0) - np.log(scale.slope(values)).sum()
+        return float(fit + _POWER_PENALTY * (scale.power - 1) ** 2)
+
+    return min((Scale.standardising(values, power) for power in _POWERS), key=cost)

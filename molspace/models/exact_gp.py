@@ -16,6 +16,7 @@ from molspace.models.stationary import KERNELS, squared_distances
 from molspace.work import report
 
 NO_NOISE = 1e-6
+REGRESSION_START, CAMPAIGN_START = (1.0, 1.0, 1.0, 1.0), (7.62, 37.58, 0.036, 1e-5)
 _SAMPLE = 250
 _CHUNK = 4_000
 
@@ -85,7 +86,9 @@ def fit(
     best = min((likelihood.maximise(start, bounds) for start in starts), key=lambda o: o.fun)
     if len(inputs) > _SAMPLE:
         likelihood = _Profiled(squares, targets, kernel)
-        best = likelihood.maximise(best.x, bounds)
+        # In a sparse sample noise is hard to see, and near zero noise the likelihood is flat.
+        start = np.clip(np.maximum(best.x, [-np.inf, np.log(3e-3), -np.inf]), *bounds.T)
+        best = likelihood.maximise(start, bounds)
 
     (length, noise_ratio, alpha), variance = np.exp(best.x), likelihood.variances[tuple(best.x)]
     names = ("length", "noise", "shape")
@@ -152,11 +155,11 @@ def likelihood_surface(gp: ExactGP, lengths: Array, noises: Array) -> Array:
     return np.array(rows)
 
 
-def refit_as_published(inputs: Array, targets: Array) -> Hyperparameters:
-    """Each step of the paper's optimisation: from its starting values, in GPflow's coordinates.
+def fit_as_published(inputs: Array, targets: Array, start: tuple[float, ...]) -> Hyperparameters:
+    """Climb from `start` (variance, length, white, likelihood variance) in GPflow's coordinates.
 
-    With a handful of points the likelihood has no clear maximum, so where the optimiser starts
-    and how it moves are part of the method.
+    The likelihood can have several maxima, and with a handful of points it has no clear one, so
+    where the optimiser starts and how it moves are part of the paper's method.
     """
     squares, identity = squared_distances(inputs, inputs), np.eye(len(inputs))
 
@@ -171,7 +174,7 @@ def refit_as_published(inputs: Array, targets: Array) -> Hyperparameters:
         value = 0.5 * (targets @ weights + log_determinant + len(inputs) * np.log(2 * np.pi))
         return value, gradient * expit(free)
 
-    start = np.log(np.expm1([7.62, 37.58, 0.036, 1e-5 - NO_NOISE]))
-    best = minimize(loss, start, jac=True, method="L-BFGS-B")
+    free = np.log(np.expm1(np.subtract(start, [0, 0, 0, NO_NOISE])))
+    best = minimize(loss, free, jac=True, method="L-BFGS-B")
     variance, length, white, likelihood = np.logaddexp(0, best.x).clip(1e-100)
     return Hyperparameters(variance, length, white + likelihood + NO_NOISE)

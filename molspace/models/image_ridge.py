@@ -6,7 +6,7 @@ from scipy import sparse
 from molspace.arrays import Array
 from molspace.models.linalg import invert
 from molspace.models.prediction import Prediction, Scale, left_out
-from molspace.models.space import Manhattan
+from molspace.models.similarities import Manhattan
 
 GAMMA, RIDGE = 0.02, 1e-7
 _CHUNK = 2_000

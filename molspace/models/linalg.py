@@ -15,9 +15,9 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def one_thread(wanted: bool = True) -> AbstractContextManager[object]:
-    """On small matrices, NumPy's and SciPy's two pools of BLAS threads only wait for each other."""
-    return _blas().limit(limits=1) if wanted else nullcontext()
+def one_thread(size: int = 0) -> AbstractContextManager[object]:
+    """Below a matrix `size` of 2,000, NumPy's and SciPy's two pools of BLAS threads only wait for each other."""
+    return _blas().limit(limits=1) if size < 2_000 else nullcontext()
 
 
 def invert(covariance: Array) -> tuple[Array, float]:

@@ -16,7 +16,8 @@ class PPCA:
     axes: Array
     variances: Array
     noise_variance: float
-    total_variance: float
+    # The variance along every principal axis, kept or not.
+    spectrum: Array
 
     @property
     def loadings(self) -> Array:
@@ -25,7 +26,7 @@ class PPCA:
 
     @property
     def explained(self) -> Array:
-        return self.variances / self.total_variance
+        return np.asarray(self.variances / max(self.spectrum.sum(), 1e-12))
 
     def posterior(self, data: Array) -> tuple[Array, Array]:
         """Each row's latent mean M⁻¹Wᵀ(x - mean) and covariance σ²M⁻¹, from its observed part."""
@@ -97,4 +98,4 @@ def _maximise(data: Array, hidden_scatter: Array | float, components: int) -> PP
     axes = axes * np.sign(axes[np.abs(axes).argmax(0), np.arange(components)])
     total = max(float(variances.sum()), 1e-12)
     noise = max(float(variances[components:].mean()), 1e-9 * total)
-    return PPCA(mean, axes, variances[:components], noise, total)
+    return PPCA(mean, axes, variances[:components], noise, variances)

@@ -63,6 +63,11 @@ def on_vocabulary(counts: sparse.csr_array, vocabulary: Array) -> sparse.csr_arr
     return narrowed
 
 
+def compact(counts: sparse.csr_array) -> sparse.csr_array:
+    """Without the columns that no row uses."""
+    return on_vocabulary(counts, np.unique(counts.indices))
+
+
 def as_sets(counts: sparse.csr_array) -> sparse.csr_array:
     """One column for each occurrence, so that a dot product is the sum of the smaller counts."""
     repeats = counts.data.astype(int)

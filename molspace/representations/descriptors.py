@@ -15,7 +15,8 @@ from molspace.representations.atoms import atom_table, count_matrix, environment
 from molspace.representations.huckel import conjugated_size, frontier_levels
 from molspace.work import in_chunks
 
-_RECIPE = f"descriptors 2, RDKit {rdBase.rdkitVersion}"
+_RECIPE = f"descriptors 5, RDKit {rdBase.rdkitVersion}"
+_CSR_FIELDS = ("data", "indices", "indptr")
 _SPHERES = np.array([4 / 3 * np.pi * Chem.GetPeriodicTable().GetRvdw(z) ** 3 for z in range(119)])
 # Bondi's radii, which the volume formula was fitted with.
 _SPHERES[[1, 6, 7, 8, 9, 15, 16, 17, 35, 53]] = (
@@ -28,31 +29,35 @@ class Descriptors:
     """A row for each molecule; NaN, or empty, where it has no structure."""
 
     quantities: dict[str, Array]
-    surface_classes: Array
+    # Surface area by polarity, refractivity and charge, and counts of atoms, bonds and rings.
+    census: Array
+    atom_types: sparse.csr_array
     fragments: sparse.csr_array
 
 
 def describe(smiles: Sequence[str]) -> Descriptors:
     def compute() -> dict[str, Array]:
         parts = in_chunks("Describing structures", _describe_chunk, smiles, parallel_from=4_000)
-        counts = sparse.vstack([part[1] for part in parts], format="csr")
-        numbers = np.concatenate([part[0] for part in parts])
-        return {"numbers": numbers, "data": counts.data, "at": counts.indices, "from": counts.indptr}
+        arrays = {"numbers": np.concatenate([part[0] for part in parts])}
+        for radius in (0, 1):
+            counts = sparse.vstack([part[1][radius] for part in parts], format="csr")
+            arrays |= {f"{field}{radius}": getattr(counts, field) for field in _CSR_FIELDS}
+        return arrays
 
     arrays = cached_arrays([_RECIPE, *smiles], compute)
     shape = (len(smiles), count_matrix([]).shape[1])
-    fragments = sparse.csr_array((arrays["data"], arrays["at"], arrays["from"]), shape)
+    counts = (sparse.csr_array(tuple(arrays[f"{f}{r}"] for f in _CSR_FIELDS), shape) for r in (0, 1))
     names = list(_quantities(parse_smiles("C")))
-    quantities, classes = np.split(arrays["numbers"], [len(names)], axis=1)
-    return Descriptors(dict(zip(names, quantities.T, strict=True)), classes.clip(0), fragments)
+    quantities, census = np.split(arrays["numbers"], [len(names)], axis=1)
+    return Descriptors(dict(zip(names, quantities.T, strict=True)), census, *counts)
 
 
-def _describe_chunk(smiles: Sequence[str]) -> tuple[Array, sparse.csr_array]:
+def _describe_chunk(smiles: Sequence[str]) -> tuple[Array, list[sparse.csr_array]]:
     molecules = [parse_smiles(text) if text else None for text in smiles]
     absent = [np.nan] * len(_numbers(parse_smiles("C")))
     return (
         np.array([_numbers(m) if m else absent for m in molecules], np.float32),
-        count_matrix([environments(m, 1) if m else {} for m in molecules]),
+        [count_matrix([environments(m, r) if m else {} for m in molecules]) for r in (0, 1)],
     )
 
 
@@ -62,6 +67,7 @@ def _numbers(molecule: Chem.Mol) -> list[float]:
         *rd.SlogP_VSA_(molecule),
         *rd.SMR_VSA_(molecule),
         *rd.PEOE_VSA_(molecule),
+        *rd.MQNs_(molecule),
     ]
 
 
@@ -80,7 +86,7 @@ def _quantities(molecule: Chem.Mol) -> dict[str, float]:
     log_p, refractivity = rd.CalcCrippenDescriptors(molecule)
     polar_area = rd.CalcTPSA(molecule)
     donors, rotors = rd.CalcNumHBD(molecule), rd.CalcNumRotatableBonds(molecule)
-    homo, lumo = frontier_levels(numbers, hydrogens, orders)
+    homo, lumo, gap = frontier_levels(numbers, hydrogens, orders)
     strongest, groups = orders.max(1), charges + table[:, 3]
     unsaturated = (strongest > 1).sum()
     paths = Chem.GetDistanceMatrix(molecule)
@@ -126,5 +132,5 @@ def _quantities(molecule: Chem.Mol) -> dict[str, float]:
         "most positive charge": charges.max(),
         "Hückel HOMO": homo,
         "Hückel LUMO": lumo,
-        "log Hückel gap": np.log(lumo - homo + 0.2),
+        "log Hückel gap": np.log(gap + 0.2),
     }

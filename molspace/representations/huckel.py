@@ -1,38 +1,53 @@
-"""Frontier orbitals of the π system by Hückel theory: a cheap handle on electronic properties."""
+"""Frontier orbitals by Hückel theory: a cheap handle on electronic properties.
+
+Energies are in units of |β| above α.
+"""
 
 import numpy as np
 
 from molspace.arrays import Array
 
-# Coulomb integrals in units of β (Streitwieser), for an atom that gives one π electron or a pair.
-_ONE_ELECTRON, _LONE_PAIR, _COUPLING = np.zeros(119), np.zeros(119), np.ones(119)
-_ONE_ELECTRON[[7, 8, 16]] = 0.5, 1.0, 0.4
-_LONE_PAIR[[7, 8, 9, 16, 17, 35, 53]] = 1.5, 2.0, 3.0, 1.0, 2.0, 1.5, 1.2
-_COUPLING[[7, 8, 9, 16, 17, 35, 53]] = 0.9, 0.8, 0.7, 0.6, 0.4, 0.3, 0.3
-# Where the levels of a saturated molecule are taken to lie.
+
+def _by_element(default: float, values: dict[int, float]) -> Array:
+    return np.array([values.get(number, default) for number in range(119)])
+
+
+# Van-Catledge's (1980) Coulomb and resonance integrals, for atoms giving one π electron or a pair.
+_SINGLE_LEVEL = _by_element(0, {7: 0.51, 8: 0.97, 16: 0.46})
+_SINGLE_COUPLING = _by_element(1, {7: 1.02, 8: 1.06, 16: 0.81})
+_PAIR_LEVEL = _by_element(0, {7: 1.37, 8: 2.09, 9: 2.71, 16: 1.11, 17: 1.48, 35: 1.4, 53: 1.2})
+_PAIR_COUPLING = _by_element(0, {7: 0.89, 8: 0.66, 9: 0.52, 16: 0.69, 17: 0.62, 35: 0.4, 53: 0.3})
+# Lone pairs outside the π system, placed by typical ionisation energies beside benzene's -1.
+_LONE_PAIR = _by_element(-1.8, {7: -0.8, 8: -1.2, 15: -0.8, 16: -0.8, 17: -1.6, 35: -1.3, 53: -1.0})
 _SIGMA_LEVEL = 2.0
+# How much stronger a double bond couples than a single one.
+_ALTERNATION = 0.2
 
 
-def frontier_levels(numbers: Array, hydrogens: Array, orders: Array) -> tuple[float, float]:
-    """HOMO and LUMO energies in units of |β| above α, from atoms and the matrix of bond orders."""
-    bonded = orders > 0
-    strongest = orders.max(1)
+def frontier_levels(numbers: Array, hydrogens: Array, orders: Array) -> tuple[float, float, float]:
+    """HOMO, LUMO and the π-π* gap, from atoms and their matrix of bond orders."""
+    bonded, strongest = orders > 0, orders.max(1)
     neighbours = bonded.sum(1) + hydrogens
-    # Pyrrole's nitrogen and furan's oxygen are aromatic and still give two electrons.
-    gives_pair = (strongest <= 1) | ((strongest == 1.5) & ((numbers != 7) | (neighbours == 3)))
-    pair = gives_pair & (_LONE_PAIR[numbers] > 0) & (neighbours < 4)
-    single = (strongest > 1) & ~pair
-    member = np.flatnonzero(single | pair)
-    if not len(member):
-        return -_SIGMA_LEVEL, _SIGMA_LEVEL
-    numbers, pair = numbers[member], pair[member]
-    coupling = np.where(pair, _COUPLING[numbers], 1.0)
-    matrix = bonded[member][:, member] * (coupling[:, None] * coupling)
-    matrix.flat[:: len(member) + 1] = np.where(pair, _LONE_PAIR[numbers], _ONE_ELECTRON[numbers])
-    levels = np.linalg.eigvalsh(-matrix)
+    planar = (strongest > 1) & (neighbours < 4)
+    # Pyrrole's nitrogen, furan's oxygen and a nitro group's nitrogen all give two electrons.
+    saturated = np.where(numbers == 7, neighbours == 3, strongest < 2) & (neighbours < 4)
+    pair = saturated & (_PAIR_LEVEL[numbers] > 0) & bonded[:, planar].any(1)
+    oxide = (numbers == 8) & (neighbours == 1)
+    pair &= ~(oxide & bonded[:, (numbers == 7) & planar].any(1))
+    member = np.flatnonzero(planar | pair | (oxide & bonded[:, planar].any(1)))
+    # A lone pair in the plane of a π system is held more tightly than a free one.
+    tighter = 0.1 * (planar & (numbers == 7)) * strongest**2
+    lone = np.where(pair, -_SIGMA_LEVEL, _LONE_PAIR[numbers] - tighter).max()
+    if len(member) < 2:
+        return lone, _SIGMA_LEVEL, 2 * _SIGMA_LEVEL
+    numbers, pair, orders = numbers[member], pair[member], orders[member][:, member]
+    coupling = np.where(pair, _PAIR_COUPLING[numbers], _SINGLE_COUPLING[numbers])
+    between_singles = ~(pair[:, None] | pair)
+    matrix = (orders > 0) * (coupling[:, None] * coupling) * (1 + _ALTERNATION * (orders - 1.5) * between_singles)
+    matrix.flat[:: len(member) + 1] = np.where(pair, _PAIR_LEVEL[numbers], _SINGLE_LEVEL[numbers])
+    levels = np.append(np.linalg.eigvalsh(-matrix), _SIGMA_LEVEL).clip(-_SIGMA_LEVEL, _SIGMA_LEVEL)
     filled = (len(member) + pair.sum() + 1) // 2
-    lumo = levels[filled] if filled < len(levels) else _SIGMA_LEVEL
-    return max(levels[filled - 1], -_SIGMA_LEVEL), min(lumo, _SIGMA_LEVEL)
+    return max(levels[filled - 1], lone), levels[filled], levels[filled] - levels[filled - 1]
 
 
 def conjugated_size(orders: Array) -> int:

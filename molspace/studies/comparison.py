@@ -12,6 +12,7 @@ from molspace.errors import MolspaceError
 from molspace.libraries.library import Library
 from molspace.libraries.shapes import geometry_of, library_images
 from molspace.models import exact_gp
+from molspace.models.linalg import one_thread
 from molspace.models.observations import Observations
 from molspace.models.prediction import Scale
 from molspace.representations.baselines import BASELINES
@@ -102,7 +103,8 @@ def compare_representations(library: Library, column: str) -> tuple[pd.DataFrame
             errors = []
             for train, test in paper_folds(library):
                 scale = Scale.standardising(values[train])
-                predicted = scale.inverse(learn(train, scale.forward(values[train]), test))
+                with one_thread():
+                    predicted = scale.inverse(learn(train, scale.forward(values[train]), test))
                 errors.append(np.sqrt(np.mean((predicted - values[test]) ** 2)))
             rows.append((name, learner, float(np.mean(errors)), float(np.std(errors))))
     return pd.DataFrame(rows, columns=["representation", "learner", "RMSE", "sd"]), missing

@@ -47,6 +47,15 @@ class Map:
         closest = np.argsort(distances, kind="stable")[:count]
         return self.placed[closest], distances[closest]
 
+    def inside(self, outline: Array) -> Array:
+        """The rows within a polygon on the first two axes, by counting crossings of a ray."""
+        x, y = self.scores[:, :2].T
+        within = np.zeros(len(x), bool)
+        for (x0, y0), (x1, y1) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
+            if y0 != y1:
+                within ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+        return np.flatnonzero(within)
+
     @cached_property
     def log_likelihoods(self) -> Array:
         """Of the placed molecules; the lowest are the most unusual."""

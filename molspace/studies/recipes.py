@@ -13,7 +13,9 @@ from molspace.libraries.shapes import library_images
 from molspace.libraries.spaces import dense_features, space_of
 from molspace.models import exact_gp
 from molspace.models.default_gp import DefaultGP
+from molspace.models.evidence import MOST_TO_FIT_ON
 from molspace.models.gpflow_engine import GPflowGP
+from molspace.models.linalg import one_thread
 from molspace.models.observations import Observations
 from molspace.models.paper_models import Engine, FeatureGP, ImageModel
 from molspace.models.prediction import Scale
@@ -40,6 +42,8 @@ class Recipe:
     labels: str = "standard"
     features: str = "none"
     engine: str = "molspace"
+    # Climb from the paper's starting values with its RBF kernel, even to a lesser maximum.
+    published_start: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "representations", tuple(self.representations))
@@ -63,6 +67,13 @@ class Recipe:
         return f"{self.kernel} GP on {self.representations[0]}{noise}, {scalings}, {self.engine}"
 
 
+def quick_recipe(library: Library, column: str, scale: str) -> Recipe:
+    """The default model, unless there are too many values for an exact one."""
+    if library.molecules[column].count() > MAX_EXACT:
+        return Recipe("paper", scale, ("structure",), "Matérn 5/2", engine="GPflow sparse")
+    return Recipe(scale=scale)
+
+
 def describable(library: Library, recipe: Recipe) -> Array:
     """Whether this kind of model can see each molecule at all."""
     if recipe.model == "paper":
@@ -78,8 +89,13 @@ def fit_model(library: Library, seen: Observations, recipe: Recipe) -> Fitted:
             f"An exact model takes at most {MAX_EXACT:,} values, and this has {len(seen):,}. "
             "Choose the paper's GP with the engine 'GPflow sparse'."
         )
+    with one_thread(len(seen)):
+        return _fit(library, seen, recipe)
+
+
+def _fit(library: Library, seen: Observations, recipe: Recipe) -> Fitted:
     if recipe.model == "default":
-        return DefaultGP(space_of(library, recipe.representations), seen, patience=1_500)
+        return DefaultGP(space_of(library, recipe.representations), seen, fit_on=MOST_TO_FIT_ON)
     if recipe.model == "paper-images":
         return ImageModel(library_images(library)[0], seen)
     features = _scaled_features(library, seen, recipe, None)
@@ -90,7 +106,10 @@ def fit_model(library: Library, seen: Observations, recipe: Recipe) -> Fitted:
     }[recipe.labels]
     data = (features[seen.rows], scale.forward(seen.values))
     engine: Engine
-    if recipe.engine == "molspace":
+    search = None
+    if recipe.published_start:
+        engine = exact_gp.ExactGP(*data, exact_gp.fit_as_published(*data, exact_gp.REGRESSION_START))
+    elif recipe.engine == "molspace":
         hyperparameters, search = exact_gp.fit(*data, recipe.kernel, recipe.white_noise)
         engine = exact_gp.ExactGP(*data, hyperparameters)
     else:

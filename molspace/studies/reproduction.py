@@ -13,6 +13,8 @@ from molspace.libraries.library import Library
 from molspace.libraries.published import GAS_PROPERTIES, LOG_SCALED, VT2005_PROPERTIES, published_library
 from molspace.studies.comparison import paper_ridge_errors
 from molspace.studies.maps import map_of
+from molspace.studies.recipes import Recipe
+from molspace.studies.study import Study
 from molspace.studies.walks import Landscape
 
 _TEST_R2 = {"MM": 0.96, "BP": 0.95, "VP": 0.81, "D_20": 0.74, "RI_20": 0.79, "S_25": 0.88}
@@ -20,7 +22,7 @@ _ALKANE_RANGES = ((-24, 195), (-18, -14))
 # The paper shows the first walk whole, the second's end, and that the third takes one step.
 _WALKS = (
     "carbon monoxide > diethanolamine > triethanolamine > p terphenyl > tetraethylene glycol > tetraphenylmethane",
-    "trifluoroacetic acid > … > didecyl phthalate",
+    "trifluoroacetic acid > … > di n decyl phthalate",
     "squalane > n heptacosane",
 )
 # What the paper says, and the count to be met where it is a test.
@@ -47,11 +49,10 @@ class Finding:
 def reproduce() -> Iterator[Finding]:
     library = published_library("vt2005")
     for code, column in VT2005_PROPERTIES.items():
-        landscape = Landscape(library, column, _scale(column))
-        r2, published = landscape.study.scores["R²"], _TEST_R2[code]
+        study = Study(library, column, Recipe("paper", _scale(column), published_start=True), "paper")
+        r2, published = study.scores["R²"], _TEST_R2[code]
         yield Finding(f"Test R², {column}", str(published), f"{r2:.3f}", r2 >= published - 0.01)
-        if code == "BP":
-            yield from _walks(landscape)
+    yield from _walks(Landscape(library, VT2005_PROPERTIES["BP"]))
     alkanes = map_of(library).scores[library.molecules.family == "n-Alkanes"]
     for axis, (low, high) in enumerate(_ALKANE_RANGES):
         ends = alkanes[:, axis].min(), alkanes[:, axis].max()

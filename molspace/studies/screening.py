@@ -6,6 +6,8 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from molspace.campaigns.beliefs import Beliefs, aim_of, to_model
+from molspace.campaigns.settings import Objective
 from molspace.chem.geometry import Geometry
 from molspace.errors import MolspaceError
 from molspace.libraries.importing.records import read_records
@@ -66,7 +68,7 @@ def screen_library(library: Library, scheduler: str | None = None) -> pd.DataFra
 
 def screen_file(source: Source, scheduler: str | None = None) -> pd.DataFrame:
     """The paper's model on a file: a row for each record, the unreadable and the repeated too."""
-    records = read_records(source).records
+    records = read_records(source)
     if not records:
         raise MolspaceError("There are no molecules in that file.")
     table = _screen_shapes(["" if r.fault else r.geometry or r.smiles for r in records], scheduler)
@@ -90,8 +92,25 @@ def screen_with(studies: dict[str, Study], library: Library) -> pd.DataFrame:
     return table.assign(problem=np.where(lost, "The model cannot describe it.", ""))
 
 
-def selective_front(table: pd.DataFrame, signs: dict[str, int]) -> pd.Series:
-    """Whether no other molecule is better in every column; a sign of -1 means lower is better."""
-    known = table[list(signs)].dropna()
-    front = pd.Series(on_front(known.to_numpy() * list(signs.values())), known.index)
-    return front.reindex(table.index, fill_value=False)
+def campaign_studies(beliefs: Beliefs) -> dict[str, Study]:
+    settings = beliefs.settings
+    model = "default" if settings.strategy == "random" else settings.strategy
+    return {
+        o.name: Study.of_campaign(beliefs, o.name, Recipe(model, o.scale, settings.representations))
+        for o in settings.objectives
+    }
+
+
+def ranked(table: pd.DataFrame, goals: dict[str, Objective]) -> pd.DataFrame:
+    """Best first by the first goal, with `front` true where no other molecule is better in all."""
+    merits = np.column_stack([aim_of(o).merit(to_model(table[name].to_numpy(), o.scale)) for name, o in goals.items()])
+    known, front = np.isfinite(merits).all(1), np.zeros(len(table), bool)
+    front[known] = on_front(merits[known])
+    return table.assign(front=front).iloc[np.argsort(-merits[:, 0], kind="stable")]
+
+
+def hits_sentence(table: pd.DataFrame) -> str:
+    return (
+        f"{(table.co2 < PAPER_THRESHOLD).sum():,} are predicted to bind CO2 below {PAPER_THRESHOLD} kcal/mol; "
+        f"the paper found {PAPER_HITS} in GDB-9."
+    )

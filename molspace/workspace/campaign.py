@@ -79,7 +79,10 @@ class Campaign:
         return self._campaigns.change(self._key, action, checked, token)
 
     def suggest(self, count: int = 1, token: str | None = None) -> list[Suggestion]:
-        """New molecules to measure, which become pending. Fewer if the pool runs out."""
+        """Molecules to measure, which become pending. Fewer if the pool runs out.
+
+        None was pending before, except one that `next` was only holding ready.
+        """
         return [e.suggestion for e in self._suggest(count, False, token) if e.suggestion]
 
     def next(self) -> Experiment:
@@ -92,7 +95,7 @@ class Campaign:
         def edit(state: State) -> Change:
             if provisional and state.pending:
                 return Change(state, "")
-            pool = self._pool(state)
+            pool, state = self._pool(state), edits.refreshed(state)
             suggestions = recommend(pool, state.settings, state.experiments, count)
             after = edits.with_suggestions(state, suggestions, provisional)
             added.extend(after.experiments[-len(suggestions) :])
@@ -214,16 +217,12 @@ class Campaign:
 
     def start_from(self, earlier: "Campaign") -> int:
         """Take another campaign's results, and any measured molecule that this one lacks."""
-        theirs = earlier.state()
-        its_pool = earlier._pool(theirs)
+        theirs, its_pool = earlier.state(), earlier.library
 
         def rows(state: State) -> tuple[State, list[Row]]:
-            tried = its_pool.subset(sorted({its_pool.row_of[e.molecule] for e in theirs.finished}))
-            state = self._with_molecules(state, tried)
-            return state, earlier_rows(theirs, its_pool, self._pool(state), state.settings)
+            pool, taken = earlier_rows(theirs, its_pool, self._pool(state), state.settings)
+            return self._with_pool(state, pool), taken
 
-        if not theirs.finished:
-            raise MolspaceError(f"'{theirs.header.name}' has no results yet.")
         return self._import(f"from '{theirs.header.name}'", rows)
 
     def _import(self, origin: str, read: Callable[[State], tuple[State, list[Row]]]) -> int:
@@ -237,11 +236,8 @@ class Campaign:
         self._change("import", edit)
         return plans[0].changes
 
-    def _with_molecules(self, state: State, other: Library) -> State:
-        pool = self._pool(state)
-        larger = merged(pool, other)[0]
-        digest = state.header.pool if larger is pool else self._libraries.keep(larger)
-        return edits.with_header(state, pool=digest)
+    def _with_pool(self, state: State, pool: Library) -> State:
+        return state if pool is self._pool(state) else edits.with_header(state, pool=self._libraries.keep(pool))
 
     def add_molecules(self, source: Source | Library) -> int:
         """Add candidates from a library or a file, if all its rows can be read. Returns how many."""
@@ -249,7 +245,7 @@ class Campaign:
         counts = []
 
         def edit(state: State) -> Change:
-            after = self._with_molecules(state, other)
+            after = self._with_pool(state, merged(self._pool(state), other)[0])
             counts.append(len(self._pool(after)) - len(self._pool(state)))
             return Change(edits.refreshed(after) if counts[0] else state, f"Added {counts[0]:,} molecules")
 
@@ -283,7 +279,7 @@ class Campaign:
         function = measuring_function(measure, self.settings)
         for done in range(rounds):
             try:
-                if not self.pending():
+                if all(experiment.provisional for experiment in self.pending()):
                     self.suggest(batch)
             except PoolExhausted:
                 if not done:

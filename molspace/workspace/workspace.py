@@ -14,7 +14,7 @@ from molspace.campaigns import edits
 from molspace.campaigns.records import AuditEntry, Difference, Header, State
 from molspace.campaigns.results_file import plan_import
 from molspace.campaigns.settings import Objective, Settings, checked_name
-from molspace.campaigns.transfer import known_rows
+from molspace.campaigns.transfer import earlier_rows, known_rows
 from molspace.campaigns.validity import check_results, check_settings
 from molspace.errors import MolspaceError
 from molspace.libraries.filters import Filters, passing
@@ -135,9 +135,11 @@ class Workspace:
         high: float | None = None,
         start: object = None,
         known: str | None = None,
+        earlier: str | None = None,
         **settings: Any,
     ) -> Campaign:
-        """`start` is a molecule to measure first, and `known` a column of values to start from.
+        """`start` is a molecule to measure first, `known` a column of values to start from, and
+        `earlier` a campaign whose results to start from.
 
         `settings` are further fields of Settings: filters, exploration, cost_column, representations.
         """
@@ -148,8 +150,13 @@ class Workspace:
         pool = library if isinstance(library, Library) else self.library(library)
         check_settings(chosen, pool)
         state = State(Header(checked_name(name, "campaign"), pool.name, "", chosen))
-        if known:
-            plan = plan_import(state, known_rows(pool, known, chosen.objective()), today())
+        rows = known_rows(pool, known, chosen.objective()) if known else []
+        if earlier:
+            source = self.campaign(earlier)
+            pool, taken = earlier_rows(source.state(), source.library, pool, chosen)
+            rows += taken
+        if known or earlier:
+            plan = plan_import(state, rows, today())
             plan.check()
             state = plan.state
         if start is not None:

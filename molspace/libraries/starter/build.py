@@ -16,20 +16,32 @@ from molspace.work import in_parallel, report
 
 
 def rebuild(folder: Path) -> list[str]:
-    """Write molecules.csv and profiles.csv, and return the SMILES for which DFT failed."""
+    """Write molecules.csv, profiles.csv and surfaces.csv, and return the SMILES for which DFT failed."""
     require_extra("pyscf", "dft")
     folder.mkdir(parents=True, exist_ok=True)
     compounds = select_compounds()
     failed = _compute_missing(list(compounds.smiles), folder / "profiles.csv")
-    write_molecules(compounds[~compounds.smiles.isin(failed)], folder)
+    _write_molecules(compounds[~compounds.smiles.isin(failed)], folder)
+    _write_surfaces(folder)
     return failed
 
 
-def write_molecules(compounds: pd.DataFrame, folder: Path) -> None:
+def _write_molecules(compounds: pd.DataFrame, folder: Path) -> None:
     families = [family_of(parse_smiles(smiles)) for smiles in compounds.smiles]
     table = compounds.assign(family=families).join(measured_properties(compounds.index))
     with replacing(folder / "molecules.csv") as scratch:
         table.to_csv(scratch, lineterminator="\n")
+
+
+def _write_surfaces(folder: Path) -> None:
+    """Whole surfaces for the lessons, which must work without PySCF."""
+    tables = []
+    for name, smiles in {"water": "O", "methane": "C", "propane": "CCC"}.items():
+        surface = compute_surface(smiles)
+        table = pd.DataFrame(surface.positions.round(3), columns=["x", "y", "z"])
+        tables.append(table.assign(area=surface.areas, charge=surface.charges, name=name)[surface.areas > 1e-3])
+    with replacing(folder / "surfaces.csv") as scratch:
+        pd.concat(tables).to_csv(scratch, index=False, float_format="%.4g", lineterminator="\n")
 
 
 def _compute_missing(smiles: list[str], target: Path) -> list[str]:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from molspace.libraries.library import Library, molecule_table
 from molspace.paths import DATA_FOLDER
+from molspace.representations.sigma.surface import Surface
 
 COMPUTED = "DFT (BP86/def2-SVP)"
 _CREDIT = (
@@ -24,3 +25,12 @@ def starter_library() -> Library:
     columns = {column: values.to_numpy() for column, values in table.items()}
     molecules = molecule_table(table.cas, {**columns, "profile_source": COMPUTED})
     return Library("starter", molecules, sigma.to_numpy(float), _CREDIT)
+
+
+@cache
+def teaching_surfaces() -> dict[str, Surface]:
+    segments = pd.read_csv(DATA_FOLDER / "starter" / "surfaces.csv").groupby("name", sort=False)
+    return {
+        name: Surface(rows[["x", "y", "z"]].to_numpy(), rows.area.to_numpy(), rows.charge.to_numpy())
+        for name, rows in segments
+    }
