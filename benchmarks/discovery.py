@@ -1,11 +1,13 @@
 """How many measurements each strategy needs, and whether its intervals and advice can be trusted."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.pools import Task, baybe_scores, suite
+from benchmarks.pools import SHARED, Task, baybe_scores, pool_from, suite
 from molspace.campaigns.backtest import replay, top_threshold
 from molspace.campaigns.beliefs import Beliefs, from_model, to_model
 from molspace.campaigns.review import advice
@@ -13,6 +15,7 @@ from molspace.campaigns.settings import Objective, Settings
 from molspace.work import in_parallel
 
 CAP = 100
+SUITES = ("paper", "open")
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,9 @@ def run_task(job: tuple[Task, Condition]) -> list[dict]:
             readings[pool.row_of[start]] += 10 * truth.std() * (-1) ** seed
         answers = from_model(readings, task.scale)
         settings = Settings((objective,), condition.strategy, seed)
-        for experiments in replay(pool, settings, {"y": answers}, [pool.row_of[start]], condition.batch):
+        for experiments in replay(
+            pool, settings, {"y": answers}, [pool.row_of[start]], condition.batch
+        ):
             rows = [pool.row_of[e.molecule] for e in experiments]
             if merits[rows].max() == merits.max() or len(rows) > CAP:
                 break
@@ -81,12 +86,15 @@ def run_suite(tasks: list[Task], condition: Condition) -> pd.DataFrame:
     return pd.DataFrame([run for runs in in_parallel(run_task, jobs) for run in runs])
 
 
-def discovery(suites: list[str]) -> None:
+def discovery(suites: tuple[str, ...] = SUITES) -> None:
     for name in suites:
         tasks = list(suite(name))
         results = {label: run_suite(tasks, condition) for label, condition in CONDITIONS.items()}
         results = {label: runs for label, runs in results.items() if len(runs)}
-        scores = {label: runs.groupby("task")[["to best", "to top 1%"]].mean() for label, runs in results.items()}
+        scores = {
+            label: runs.groupby("task")[["to best", "to top 1%"]].mean()
+            for label, runs in results.items()
+        }
         if name != "development":
             recorded = baybe_scores().query("suite == @name").groupby("task")
             peer = recorded[["baybe_to_best", "baybe_to_top_1_percent"]].mean()
@@ -130,8 +138,32 @@ def stop_task(task: Task) -> list[dict]:
     return runs
 
 
-def stopping(suites: list[str]) -> None:
+def stopping(suites: tuple[str, ...] = SUITES) -> None:
     for name in suites:
         runs = pd.DataFrame([r for part in in_parallel(stop_task, list(suite(name))) for r in part])
-        print(f"\n{name} suite: advised to stop within {CAP} in {runs.stopped.mean():.0%} of runs. In those:")
+        print(
+            f"\n{name} suite: advised to stop within {CAP} in {runs.stopped.mean():.0%} of runs. In those:"
+        )
         print(runs[runs.stopped].drop(columns="stopped").mean().round(3).to_string())
+
+
+def development() -> None:
+    """The figure by which designs are chosen."""
+    runs = run_suite(list(suite("development")), Condition())
+    print(score_table({"default": runs.groupby("task")[["to best", "to top 1%"]].mean()}))
+
+
+def enamine() -> None:
+    table = pd.read_csv(SHARED / "tables" / "Enamine10k_scores.csv.gz")
+    pool = pool_from(table.smiles, table.score)
+    scores, batch = pool.values("value"), round(len(pool) / 100)
+    shares = []
+    for seed in range(5):
+        settings = Settings((Objective("y", "min"),), seed=seed)
+        *_, experiments = islice(replay(pool, settings, {"y": scores}, (), batch), 6)
+        found = np.sort(scores[[pool.row_of[e.molecule] for e in experiments]])[:batch]
+        # As in MolPAL's paper, by score, since many molecules tie at the edge of the top.
+        shares.append((Counter(found) & Counter(np.sort(scores)[:batch])).total() / batch)
+    print(
+        f"Top 1% of {len(pool):,} found after 6%: {np.mean(shares):.1%}, from {np.round(shares, 2)}"
+    )

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
 from rdkit import Chem
+
 from molspace.chem.geometry import embed
-from molspace.representations.sigma.dft import obstacle
-from molspace.representations.sigma.surface import BOHR
-from molspace.work import in_parallel
 from molspace.chem.molecules import canonical_smiles, smiles_of
 from molspace.chem.names import look_up
 from molspace.libraries.importing.assembly import draft_library
 from molspace.libraries.library import Library
 from molspace.libraries.published import LOG_SCALED, VT2005_PROPERTIES, published_library
 from molspace.paths import cache_folder
+from molspace.representations.sigma.dft import obstacle
+from molspace.representations.sigma.surface import BOHR
 from molspace.tables.files import File
+from molspace.work import in_parallel
 
 SHARED = Path(os.environ.get("MOLSPACE_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 os.environ.setdefault("MOLSPACE_MIRROR", str(SHARED / "published"))
@@ -43,7 +43,10 @@ _HANDBOOK = {
     "logp": ("Environment/Syrres logP data.csv.gz", "logP"),
     "vaporisation": ("Phase Change/CRC Handbook Heat of Vaporization.tsv", "Hvap298"),
     "fusion": ("Phase Change/CRC Handbook Heat of Fusion.tsv", "Hfus"),
-    "permittivity": ("Electrolytes/Permittivity (Dielectric Constant) of Liquids.tsv", "Permittivity"),
+    "permittivity": (
+        "Electrolytes/Permittivity (Dielectric Constant) of Liquids.tsv",
+        "Permittivity",
+    ),
     "surface-tension": ("Interface/Jasper-Lange.tsv", "a"),
     "flash": ("Safety/DIPPR T_flash Serat.csv", "T_flash"),
     "formation": (_THERMO, "Hfg"),

@@ -49,14 +49,13 @@ def cached_chunks(
     function: Callable[[Sequence[str]], Arrays],
     items: Sequence[str],
     size: int,
-    scheduler: str | None = None,
 ) -> Iterator[Arrays]:
     """Apply `function` to slices of `items`, in order. After a kill, finished slices are kept."""
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
     files = [_file([recipe, *chunk]) for chunk in chunks]
     waiting = [not file.exists() for file in files]
     missing = [chunk for chunk, waits in zip(chunks, waiting, strict=True) if waits]
-    with closing(in_parallel(function, missing, scheduler)) as computed:
+    with closing(in_parallel(function, missing)) as computed:
         for done, (chunk, file, waits) in enumerate(zip(chunks, files, waiting, strict=True)):
             report(task, done * size, len(items))
             if waits:

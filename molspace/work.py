@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -33,23 +33,32 @@ def report(task: str, done: int, total: int) -> None:
         listener(task, done, total)
 
 
+@contextmanager
+def on_cluster(scheduler: str | None) -> Iterator[None]:
+    """Run the parallel work in this block on the Dask cluster at that address, if one is given."""
+    if not scheduler:
+        yield
+        return
+    from joblib import parallel_config
+
+    try:
+        client = require_extra("distributed", "dask").Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise MolspaceError(f"No Dask scheduler answers at {scheduler}.") from error
+    with client, parallel_config(backend="dask"):
+        yield
+
+
 def in_parallel(
-    function: Callable[[Any], Result], tasks: Sequence[Any], scheduler: str | None = None
+    function: Callable[[Any], Result], tasks: Sequence[Any]
 ) -> Generator[Result, None, None]:
-    """Results in order, from every core, or from the Dask cluster at the address `scheduler`."""
-    if len(tasks) < 2 and not scheduler:
+    """Results in order, from every core."""
+    if len(tasks) < 2:
         yield from map(function, tasks)
         return
-    from joblib import Parallel, delayed, parallel_config
+    from joblib import Parallel, delayed
 
-    with ExitStack() as stack:
-        if scheduler:
-            try:
-                stack.enter_context(require_extra("distributed", "dask").Client(scheduler, timeout=10))
-            except (OSError, ValueError) as error:
-                raise MolspaceError(f"No Dask scheduler answers at {scheduler}.") from error
-            stack.enter_context(parallel_config(backend="dask"))
-        yield from Parallel(-1, return_as="generator", batch_size=1)(map(delayed(function), tasks))
+    yield from Parallel(-1, return_as="generator", batch_size=1)(map(delayed(function), tasks))
 
 
 def in_chunks(

@@ -24,14 +24,20 @@ name = choose_campaign(picker)
 campaign = workspace().campaign(name)
 state = campaign.state()
 heading.title(plain(name), anchor=False)
-heading.caption(plain(f"{state.settings.describe()} · library {state.header.library} · {len(state.finished):,} results"))
+heading.caption(
+    plain(
+        f"{state.settings.describe()} · library {state.header.library} · {len(state.finished):,} results"
+    )
+)
 
 with st.container():
     if state.header.archived:
         st.info("This campaign is archived. Unarchive it under Export and audit to go on.")
     else:
         with problems_shown():
-            state, notice = jobs.computed(("next", name, repr(state)), partial(prepared, campaign), keep=False)
+            state, notice = jobs.computed(
+                ("next", name, repr(state)), partial(prepared, campaign), keep=False
+            )
             if notice:
                 st.info(plain(notice))
 view = View(campaign, state, campaign.beliefs(state))

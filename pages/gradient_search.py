@@ -20,21 +20,36 @@ library = choose_library(columns[0])
 column = choose_property(library, columns[1])
 scale = choose_scale(columns[2], column)
 maximise = columns[3].selectbox("Direction", ("up", "down")) == "up"
-model = jobs.computed(("landscape", library.digest, column, scale), lambda: Landscape(library, column, scale))
+model = jobs.computed(
+    ("landscape", library.digest, column, scale), lambda: Landscape(library, column, scale)
+)
 
 columns = st.columns(4, vertical_alignment="bottom")
-start = widgets.choose_molecule(library, "Start from", f"start {column} {maximise}", columns[0], model.worst(maximise))
-patience = columns[1].number_input("Patience", 1, 100, 10, help="Stop after this many steps without a better prediction.")
-mask = columns[2].selectbox("Polarity mask", list(MASKS), help="Follow the gradient in one third of the profile only.")
+start = widgets.choose_molecule(
+    library, "Start from", f"start {column} {maximise}", columns[0], model.worst(maximise)
+)
+patience = columns[1].number_input(
+    "Patience", 1, 100, 10, help="Stop after this many steps without a better prediction."
+)
+mask = columns[2].selectbox(
+    "Polarity mask", list(MASKS), help="Follow the gradient in one third of the profile only."
+)
 everywhere = columns[3].checkbox("Also visit unmeasured molecules")
 if start is None:
     st.info("Choose a molecule to start from.")
     st.stop()
 
 key = (library.digest, column, scale)
-path = jobs.computed((key, start, maximise, patience, mask, everywhere), lambda: model.walk(start, maximise, patience, mask, not everywhere))
+path = jobs.computed(
+    (key, start, maximise, patience, mask, everywhere),
+    lambda: model.walk(start, maximise, patience, mask, not everywhere),
+)
 best = path.steps.iloc[path.best]
-st.success(plain(f"The best prediction on the way is {best['name']}, at step {path.best}: {format_number(best.predicted)} for {column}."))
+st.success(
+    plain(
+        f"The best prediction on the way is {best['name']}, at step {path.best}: {format_number(best.predicted)} for {column}."
+    )
+)
 step = widgets.player("Step", len(path.steps) - 1, "walk")
 
 layout, so_far = map_of(library), path.steps.iloc[: step + 1]
@@ -43,10 +58,20 @@ left, right = st.columns([3, 1])
 with left:
     about = "The surface is the prediction on the map's plane. Real molecules lie off that plane, so above or below it."
     rows = [library.row_of[molecule] for molecule in so_far.molecule]
-    widgets.chart(landscape(layout, surface, rows, so_far.predicted.to_numpy(), column, scale), "landscape", about=about)
+    widgets.chart(
+        landscape(layout, surface, rows, so_far.predicted.to_numpy(), column, scale),
+        "landscape",
+        about=about,
+    )
 with right:
     now = so_far.iloc[-1]
-    widgets.cards(library, [now.molecule], [f"predicted {format_number(now.predicted)}"], profiles=True, across=1)
+    widgets.cards(
+        library,
+        [now.molecule],
+        [f"predicted {format_number(now.predicted)}"],
+        profiles=True,
+        across=1,
+    )
 left, right = st.columns(2)
 with left:
     unit = f"{'ln ' * (scale == 'log')}{column} per Å²"

@@ -8,10 +8,14 @@ st.markdown(
 )
 demo, new, resume = st.columns(3, border=True)
 demo.subheader("Try a demo", anchor=False)
-demo.write("Hunt for the highest boiling point among real compounds. A handbook stands in for the lab.")
+demo.write(
+    "Hunt for the highest boiling point among real compounds. A handbook stands in for the lab."
+)
 wants_demo = demo.button("Start the demo", type="primary")
 new.subheader("Start a campaign", anchor=False)
-new.write("A campaign is one search for the best molecule: in our starter library, or among your own.")
+new.write(
+    "A campaign is one search for the best molecule: in our starter library, or among your own."
+)
 if new.button("New campaign", type="primary"):
     st.switch_page("pages/new_campaign.py")
 resume.subheader("Resume one", anchor=False)

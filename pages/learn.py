@@ -14,10 +14,16 @@ LESSONS = {
 heading, picker = st.columns(2, vertical_alignment="bottom")
 heading.title("Learn", anchor=False)
 lesson = picker.selectbox("Lesson", list(LESSONS), key="lesson", bind="query-params")
-st.caption("Each lesson runs the real engine. Nothing here is saved, and nobody else sees what you do.")
+st.caption(
+    "Each lesson runs the real engine. Nothing here is saved, and nobody else sees what you do."
+)
 LESSONS[lesson]()
 
 if following := dict(zip(LESSONS, list(LESSONS)[1:], strict=False)).get(lesson):
-    st.button(f"Next lesson: {following[3:]}", on_click=st.session_state.update, kwargs={"lesson": following})
+    st.button(
+        f"Next lesson: {following[3:]}",
+        on_click=st.session_state.update,
+        kwargs={"lesson": following},
+    )
 else:
     st.page_link("pages/new_campaign.py", label="Now start a campaign of your own →")

@@ -1,3 +1,5 @@
+from typing import Any
+
 import streamlit as st
 
 from molspace.errors import MolspaceError
@@ -19,7 +21,9 @@ st.title("New campaign", anchor=False)
 space = workspace()
 library = choose_library()
 st.caption(plain(f"{len(library):,} molecules. {profile_summary(library)}"))
-st.page_link("pages/libraries.py", label="Use your own molecules instead →", query_params={"tab": "Import"})
+st.page_link(
+    "pages/libraries.py", label="Use your own molecules instead →", query_params={"tab": "Import"}
+)
 goals = goal_fields("new")
 
 left, right = st.columns(2)
@@ -37,11 +41,21 @@ elif start == "file":
 name = st.text_input("Campaign name", placeholder="the property's name, if left empty")
 
 with st.expander("Method"):
-    about = "The papers' strategies are here for comparison; molspace's own needs fewer experiments."
+    about = (
+        "The papers' strategies are here for comparison; molspace's own needs fewer experiments."
+    )
     strategy = widgets.named_choice(st, "Strategy", widgets.STRATEGY_NAMES, help=about)
     names = widgets.REPRESENTATION_NAMES
-    seen_as = st.multiselect("Describe molecules by", list(names), ["profile", "structure"], names.__getitem__, help=widgets.SIGMA_PROFILE)
-    seed = st.number_input("Seed", 0, 2**31, 0, help="The same seed and results give the same suggestions.")
+    seen_as = st.multiselect(
+        "Describe molecules by",
+        list(names),
+        ["profile", "structure"],
+        names.__getitem__,
+        help=widgets.SIGMA_PROFILE,
+    )
+    seed = st.number_input(
+        "Seed", 0, 2**31, 0, help="The same seed and results give the same suggestions."
+    )
 
 if st.button("Create the campaign", type="primary"):
     objectives = objectives_from(goals)
@@ -49,10 +63,18 @@ if st.button("Create the campaign", type="primary"):
         raise MolspaceError("Choose what to start from.")
     name = name.strip() or objectives[0].name
     origins = {"molecule": "start", "known": "known", "campaign": "earlier"}
-    options = {origins[start]: origin} if origin else {}
+    options: dict[str, Any] = {origins[start]: origin} if origin else {}
     campaign = jobs.computed(
         ("create", name, library.digest, objectives, origin),
-        lambda: space.create_campaign(name, library, objectives, strategy=strategy, seed=seed, representations=seen_as, **options),
+        lambda: space.create_campaign(
+            name,
+            library,
+            objectives,
+            strategy=strategy,
+            seed=seed,
+            representations=seen_as,
+            **options,
+        ),
         keep=False,
     )
     open_campaign(campaign.name, "Add results" if start == "file" else None)

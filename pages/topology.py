@@ -8,7 +8,11 @@ st.caption(
     "homology records when, and a persistence image turns that record into pixels."
 )
 shape = topology.linked_shape() or topology.choose_shape("molecule", "COc1ccccc1")
-SECTIONS = {"Growing spheres": topology.inspect, "Compare": topology.compare, "Nearest neighbours": topology.neighbours}
+SECTIONS = {
+    "Growing spheres": topology.inspect,
+    "Compare": topology.compare,
+    "Nearest neighbours": topology.neighbours,
+}
 section, tab = widgets.tabs(list(SECTIONS))
 with tab:
     SECTIONS[section](shape)

@@ -117,7 +117,9 @@ def backtest(
         raise MolspaceError("A backtest takes the goal max or min, a seed from 0 and a top from 1.")
     name, unit = split_unit(library.column(column))
     objective = Objective(name, goal, unit, scale)
-    plans = [Settings((objective,), strategy) for strategy in dict.fromkeys([*strategies, "random"])]
+    plans = [
+        Settings((objective,), strategy) for strategy in dict.fromkeys([*strategies, "random"])
+    ]
     pool = with_answers(library, column, scale)
     # The paper's method breaks ties by row, and tables are often sorted by their answer.
     pool = pool.subset(np.argsort(content_order(pool)))
@@ -125,7 +127,7 @@ def backtest(
     merits = aim_of(objective).merit(values)
     top = min(top or max(1, round(len(pool) / 100)), len(pool))
     worse = np.argsort(merits, kind="stable")[: len(pool) // 2]
-    runs = []
+    runs: list[pd.DataFrame] = []
     for repeat in range(repeats):
         random = np.random.default_rng([seed, repeat])
         start, truth = random.choice(worse), to_model(values, scale)
@@ -133,7 +135,11 @@ def backtest(
         for plan in plans:
             settings = replace(plan, seed=int(random.integers(2**31)))
             for experiments in replay(pool, settings, {objective.name: answers}, [start], batch):
-                report("Replaying campaigns", len(runs) * budget + min(budget, len(experiments)), repeats * len(plans) * budget)
+                report(
+                    "Replaying campaigns",
+                    len(runs) * budget + min(budget, len(experiments)),
+                    repeats * len(plans) * budget,
+                )
                 if len(experiments) > budget:
                     break
             rows = [pool.row_of[e.molecule] for e in experiments[1 : budget + 1]]

@@ -39,7 +39,9 @@ def aim_of(objective: Objective) -> Aim:
 
 def forecasts(prediction: Prediction, scale: str) -> Array:
     """Rows of mean, low and high, in the user's unit."""
-    return np.asarray(from_model(np.column_stack([prediction.values, *prediction.interval()]), scale))
+    return np.asarray(
+        from_model(np.column_stack([prediction.values, *prediction.interval()]), scale)
+    )
 
 
 def observations(readings: Readings, scale: str) -> Observations:
@@ -52,7 +54,9 @@ def observations(readings: Readings, scale: str) -> Observations:
 class Beliefs:
     """A pure function of the library, the settings and the set of results; their order is lost."""
 
-    def __init__(self, library: Library, settings: Settings, experiments: Sequence[Experiment]) -> None:
+    def __init__(
+        self, library: Library, settings: Settings, experiments: Sequence[Experiment]
+    ) -> None:
         self.library, self.settings, self.experiments = library, settings, experiments
         self.order = content_order(library)
 
@@ -62,18 +66,24 @@ class Beliefs:
             for e in self.experiments
             if (reading := e.result.readings.get(objective.name))
         ]
-        return tuple(sorted(found, key=lambda f: (self.order[f[0]], f[1].value, f[1].bound, f[1].error or 0)))
+        return tuple(
+            sorted(found, key=lambda f: (self.order[f[0]], f[1].value, f[1].bound, f[1].error or 0))
+        )
 
     def seen(self, objective: Objective) -> Observations:
         return observations(self.readings(objective), objective.scale)
 
     def default_model(self, objective: Objective) -> DefaultGP:
-        return _default(self.library, self.settings.representations, objective.scale, self.readings(objective))
+        return _default(
+            self.library, self.settings.representations, objective.scale, self.readings(objective)
+        )
 
     def model(self, objective: Objective) -> Model:
         """The model of the campaign's strategy."""
         if self.settings.strategy.startswith("paper"):
-            return _published(self.library, self.settings.strategy, objective.scale, self.readings(objective))
+            return _published(
+                self.library, self.settings.strategy, objective.scale, self.readings(objective)
+            )
         return self.default_model(objective)
 
     def forecasts(self, rows: Array) -> list[dict[str, Forecast]]:
@@ -89,15 +99,22 @@ class Beliefs:
     def success_model(self) -> DefaultGP | None:
         """Positive where experiments work. One failure may be bad luck, so it takes two."""
         outcomes = {"measured": Reading(1.0), "failed": Reading(-1.0)}
-        tried = [(self.library.row_of[e.molecule], outcomes.get(e.result.status)) for e in self.experiments]
-        known = sorted(((r, o) for r, o in tried if o), key=lambda t: (self.order[t[0]], t[1].value))
+        tried = [
+            (self.library.row_of[e.molecule], outcomes.get(e.result.status))
+            for e in self.experiments
+        ]
+        known = sorted(
+            ((r, o) for r, o in tried if o), key=lambda t: (self.order[t[0]], t[1].value)
+        )
         if sum(outcome.value < 0 for _, outcome in known) < 2:
             return None
         return _success(self.library, self.settings.representations, tuple(known))
 
 
 @lru_cache(maxsize=8)
-def _default(library: Library, representations: tuple[str, ...], scale: str, readings: Readings) -> DefaultGP:
+def _default(
+    library: Library, representations: tuple[str, ...], scale: str, readings: Readings
+) -> DefaultGP:
     return DefaultGP(space_of(library, representations), observations(readings, scale))
 
 
@@ -115,4 +132,9 @@ def _published(library: Library, strategy: str, scale: str, readings: Readings) 
     profiles = np.nan_to_num(dense_features(library, "profile"))
     labels = Scale.standardising(seen.values)
     inputs, targets = profiles[seen.rows], labels.forward(seen.values)
-    return FeatureGP(ExactGP(inputs, targets, fit_as_published(inputs, targets, CAMPAIGN_START)), profiles, seen, labels)
+    return FeatureGP(
+        ExactGP(inputs, targets, fit_as_published(inputs, targets, CAMPAIGN_START)),
+        profiles,
+        seen,
+        labels,
+    )

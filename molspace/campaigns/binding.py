@@ -51,7 +51,9 @@ def _binding_energy(geometry: Geometry, gas: str) -> float:
     complexes = [_relaxed(Geometry(symbols, start)) for start in starts[:_OPTIMISED]]
     size = len(host.symbols)
     # If the gas has formed a bond, that is a reaction and no longer an interaction.
-    intact = [c for c in complexes if cdist(c[1].positions[:size], c[1].positions[size:]).min() > 1.6]
+    intact = [
+        c for c in complexes if cdist(c[1].positions[:size], c[1].positions[size:]).min() > 1.6
+    ]
     if not intact:
         raise MolspaceError("The gas reacts with it in every placement.")
     together, best = min(intact, key=lambda found: found[0])
@@ -84,7 +86,10 @@ def _surface(symbols: Sequence[str], positions: Array) -> Callable[[Array], tupl
 
 def _relaxed(geometry: Geometry) -> tuple[float, Geometry]:
     """Minimise in coordinates in which a rough model of the stiffness is the identity."""
-    energy, start = _surface(geometry.symbols, geometry.positions), geometry.positions.ravel() / BOHR
+    energy, start = (
+        _surface(geometry.symbols, geometry.positions),
+        geometry.positions.ravel() / BOHR,
+    )
     stiffness, modes = np.linalg.eigh(_spring_hessian(geometry))
     steps = 0.03 * modes / np.sqrt(stiffness.clip(0) + 0.002)
 
@@ -105,7 +110,9 @@ def _spring_hessian(geometry: Geometry) -> Array:
     lengths = np.linalg.norm(offsets, axis=2) + 1e3 * np.eye(len(radii))
     springs = 0.4 * np.exp(-3 * (lengths / (radii[:, None] + radii) - 1))
     along = np.einsum("ija,ijb->ijab", offsets, offsets) / lengths[..., None, None] ** 2
-    blocks = -springs[..., None, None] * (along + 0.04 * (springs > 0.15)[..., None, None] * np.eye(3))
+    blocks = -springs[..., None, None] * (
+        along + 0.04 * (springs > 0.15)[..., None, None] * np.eye(3)
+    )
     blocks[np.diag_indices(len(radii))] = -blocks.sum(1)
     return np.asarray(blocks.transpose(0, 2, 1, 3).reshape(3 * len(radii), -1))
 

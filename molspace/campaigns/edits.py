@@ -69,7 +69,9 @@ def with_results(
     )
 
 
-def with_answer(state: State, molecule: str, result: Result, today: str, number: int | None) -> State:
+def with_answer(
+    state: State, molecule: str, result: Result, today: str, number: int | None
+) -> State:
     """One result. Given for the experiment `number`, it is saved once however often it is sent."""
     if number is not None:
         asked = next((e for e in state.experiments if e.number == number), None)
@@ -143,6 +145,8 @@ def with_undo(state: State, entry: AuditEntry) -> State:
     state = refreshed(replace(state, header=header))
     taken = {experiment.molecule for experiment in state.experiments}
     restored = [
-        old for old, new in pairs if old and (new or not old.is_pending or old.molecule not in taken)
+        old
+        for old, new in pairs
+        if old and (new or not old.is_pending or old.molecule not in taken)
     ]
     return updated(state, restored, [new.number for _, new in pairs if new])

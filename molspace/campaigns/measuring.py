@@ -24,7 +24,9 @@ class _Xtb:
     def __call__(self, source: str) -> tuple[Any, str]:
         try:
             geometry = geometry_from(source)
-            return {XTB_OBJECTIVES[gas]: round(binding_energy(geometry, gas), 3) for gas in self.gases}, ""
+            return {
+                XTB_OBJECTIVES[gas]: round(binding_energy(geometry, gas), 3) for gas in self.gases
+            }, ""
         except MolspaceError as error:
             return "failed", str(error)
 
@@ -53,7 +55,9 @@ def measure_all(
     else:
         outcomes = ((function(s or i), "") for s, i in zip(batch.smiles, batch.ids, strict=True))
     report("Measuring", 0, len(experiments))
-    for done, (experiment, (outcome, note)) in enumerate(zip(experiments, outcomes, strict=True), 1):
+    for done, (experiment, (outcome, note)) in enumerate(
+        zip(experiments, outcomes, strict=True), 1
+    ):
         is_nan = isinstance(outcome, float) and math.isnan(outcome)
         yield experiment, "failed" if outcome is None or is_nan else outcome, note
         report("Measuring", done, len(experiments))

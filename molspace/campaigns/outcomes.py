@@ -70,7 +70,9 @@ def parse_result(value: object, settings: Settings, error: object = None) -> Res
         for name, v in value.items()
         if not status_word(v)
     }
-    return _with_errors(Result("measured" if readings or not statuses else statuses[0], readings), error)
+    return _with_errors(
+        Result("measured" if readings or not statuses else statuses[0], readings), error
+    )
 
 
 def corrected(old: Result, settings: Settings, value: object, error: object) -> Result:

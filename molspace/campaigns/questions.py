@@ -9,6 +9,7 @@ import pandas as pd
 from molspace.campaigns.beliefs import Beliefs, forecasts
 from molspace.campaigns.records import Forecast
 from molspace.campaigns.review import measured_means, ranking
+from molspace.campaigns.settings import Settings
 from molspace.errors import MolspaceError
 from molspace.libraries.lookup import find
 from molspace.libraries.spaces import space_of
@@ -39,6 +40,14 @@ class Answer:
     ranks: dict[str, int]
     similar: pd.DataFrame
 
+    def describe(self, settings: Settings, pool_size: int) -> str:
+        lines = [
+            f"Predicted {name}: {forecast.describe(settings.objective(name))}"
+            + (f", rank {self.ranks[name]:,} of {pool_size:,}." if name in self.ranks else ".")
+            for name, forecast in self.forecasts.items()
+        ]
+        return "\n".join(lines) or NO_PREDICTION
+
 
 def about(beliefs: Beliefs, molecule: object) -> Answer:
     library = beliefs.library
@@ -54,4 +63,6 @@ def about(beliefs: Beliefs, molecule: object) -> Answer:
     likeness = space_of(library, beliefs.settings.representations).likeness(row, rows).round(2)
     similar.insert(1, "name", [library.labels[r] for r in rows])
     similar.insert(2, "similarity (0 to 1)", likeness)
-    return Answer(library.ids[row], known, ranks, similar.iloc[np.argsort(-likeness, kind="stable")[:5]])
+    return Answer(
+        library.ids[row], known, ranks, similar.iloc[np.argsort(-likeness, kind="stable")[:5]]
+    )

@@ -21,11 +21,15 @@ def explained(beliefs: Beliefs, rows: Array) -> list[Suggestion]:
     if not forecasts[0]:
         reasons = [_opening_reason(beliefs, position) for position in range(len(rows))]
     elif len(settings.optimised) > 1 or settings.optimised[0].name not in forecasts[0]:
-        reasons = ["It offers the most towards a better trade-off between the properties."] * len(rows)
+        reasons = ["It offers the most towards a better trade-off between the properties."] * len(
+            rows
+        )
     else:
         reasons, gains = _single_goal(beliefs, settings.optimised[0], rows)
     if forecasts[0] and any(objective.has_limits for objective in settings.objectives):
-        reasons = [f"{reason} Its chance of staying within your limits counts too." for reason in reasons]
+        reasons = [
+            f"{reason} Its chance of staying within your limits counts too." for reason in reasons
+        ]
     if settings.cost_column:
         reasons = [f"{reason} This is weighed against its cost." for reason in reasons]
     molecules = [beliefs.library.ids[row] for row in rows]
@@ -51,7 +55,9 @@ def _single_goal(
         near = np.abs(model.seen.values - np.clip(model.seen.values, aim.low, aim.high)).min()
         where = "nearer the target than any so far" if near else "within the target"
         chances = np.exp(aim.log_chance_within(belief, near))
-        return [f"Its chance of landing {where} is {percent(c)}." for c in chances], [None] * len(rows)
+        return [f"Its chance of landing {where} is {percent(c)}." for c in chances], [None] * len(
+            rows
+        )
     values = model.seen.values
     best = aim.sign * (aim.sign * values[aim.allows(values) | ~aim.allows(values).any()]).max()
     below = belief.quantiles_of(np.full(len(rows), best))
@@ -60,6 +66,12 @@ def _single_goal(
     gains = (aim.sign * (from_model(outcomes, objective.scale) - record)).clip(0).mean(0)
     reasons = []
     for chance in 1 - below if aim.sign > 0 else below:
-        lead = "The model expects it to beat" if chance > 0.5 else "It is uncertain enough that it could beat"
-        reasons.append(f"{lead} the best so far, {objective.show(record)}; the chance is {percent(chance)}.")
+        lead = (
+            "The model expects it to beat"
+            if chance > 0.5
+            else "It is uncertain enough that it could beat"
+        )
+        reasons.append(
+            f"{lead} the best so far, {objective.show(record)}; the chance is {percent(chance)}."
+        )
     return reasons, gains.tolist()

@@ -71,7 +71,9 @@ def allowed(library: Library, settings: Settings) -> Array:
 def open_rows(beliefs: Beliefs) -> Array:
     """The candidates: allowed, and neither tried nor pending."""
     mask = allowed(beliefs.library, beliefs.settings)
-    mask[[beliefs.library.row_of[experiment.molecule] for experiment in beliefs.experiments]] = False
+    mask[[beliefs.library.row_of[experiment.molecule] for experiment in beliefs.experiments]] = (
+        False
+    )
     return np.flatnonzero(mask)
 
 
@@ -104,7 +106,9 @@ def _default_rows(beliefs: Beliefs, candidates: Array, count: int, tie_break: Ar
     if not count:
         return first
     started = np.array(under_way + first, int)
-    rest = choose_batch(models, aims, candidates, started, count, bonus, tie_break, settings.exploration)
+    rest = choose_batch(
+        models, aims, candidates, started, count, bonus, tie_break, settings.exploration
+    )
     return first + rest
 
 

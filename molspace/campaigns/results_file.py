@@ -95,7 +95,9 @@ class _RowReader:
     def _error_column(self, cells: pd.DataFrame, objective: Objective) -> str:
         own = {heading_key(f"{objective.name} {word}") for word in _OTHER_HEADINGS["error"]}
         shared = self._other["error"] if len(self._values) == 1 else ""
-        return next((h for h in cells if {heading_key(h), heading_key(split_unit(h)[0])} & own), shared)
+        return next(
+            (h for h in cells if {heading_key(h), heading_key(split_unit(h)[0])} & own), shared
+        )
 
     def is_units_row(self, cells: dict[str, str]) -> bool:
         units = {o: cells[heading].strip("()[]") for o, heading in self._values.items()}
@@ -146,7 +148,9 @@ def _value_columns(
         elif not headings and generic and len(settings.objectives) == 1:
             headings = [generic]
         if len(headings) > 1:
-            raise MolspaceError(f"{' and '.join(headings)} both look like {objective.name}. Keep one.")
+            raise MolspaceError(
+                f"{' and '.join(headings)} both look like {objective.name}. Keep one."
+            )
         if headings:
             if heading_key(headings[0]) != heading_key(objective.heading):
                 _check_unit(split_unit(bare[headings[0]])[1], objective)
@@ -205,7 +209,11 @@ def plan_import(state: State, rows: list[Row], today: str) -> Plan:
                         result = replace(experiment.result, readings=row.result.readings)
                         completed.append(replace(experiment, result=result, imported=row.result))
                     break
-    new = [(r.molecule, r.result) for r, o in zip(rows, outcomes, strict=True) if r.result and o == "new"]
+    new = [
+        (r.molecule, r.result)
+        for r, o in zip(rows, outcomes, strict=True)
+        if r.result and o == "new"
+    ]
     if new or completed:
         state = refreshed(with_results(updated(state, completed), new, today, imported=True))
     return Plan(rows, outcomes, state)
@@ -225,4 +233,6 @@ def _repeats(row: Result, experiment: Experiment) -> bool:
 
 
 def _extends(row: Result, experiment: Experiment) -> bool:
-    return _holds(row, experiment.result) and _same_day(row, experiment.imported or experiment.result)
+    return _holds(row, experiment.result) and _same_day(
+        row, experiment.imported or experiment.result
+    )

@@ -36,28 +36,49 @@ def advice(beliefs: Beliefs) -> Advice:
     if settings.strategy == "paper":
         gain = np.exp(published_scores(beliefs, rows).max()) if count > 1 else np.inf
         stop = bool(gain < _PAPER_THRESHOLD)
-        verdict = "stop: no expected improvement reaches" if stop else "go on: it stops when expected improvement is under"
-        return Advice(stop, f"The paper's rule says {verdict} {_PAPER_THRESHOLD} standard deviations.")
+        verdict = (
+            "stop: no expected improvement reaches"
+            if stop
+            else "go on: it stops when expected improvement is under"
+        )
+        return Advice(
+            stop, f"The paper's rule says {verdict} {_PAPER_THRESHOLD} standard deviations."
+        )
     if not settings.is_simple:
         return _goal_advice(beliefs)
     if count < FEWEST_TO_STOP or not beliefs.seen(objective).can_rank:
-        return Advice(False, f"Go on: advice on stopping needs {FEWEST_TO_STOP} molecules whose values differ.")
+        return Advice(
+            False,
+            f"Go on: advice on stopping needs {FEWEST_TO_STOP} molecules whose values differ.",
+        )
     with one_thread():
-        chance, bar = chance_of_better(beliefs.default_model(objective), rows, aim_of(objective).sign)
+        chance, bar = chance_of_better(
+            beliefs.default_model(objective), rows, aim_of(objective).sign
+        )
     side = "above" if objective.goal == "max" else "below"
-    odds = f"that an unmeasured molecule is {side} {objective.show(from_model(bar, objective.scale))}"
+    odds = (
+        f"that an unmeasured molecule is {side} {objective.show(from_model(bar, objective.scale))}"
+    )
     verdict = "You can stop" if chance < STOP_BELOW else "Go on"
-    return Advice(chance < STOP_BELOW, f"{verdict}: the chance {odds} is {percent(chance)}.", chance)
+    return Advice(
+        chance < STOP_BELOW, f"{verdict}: the chance {odds} is {percent(chance)}.", chance
+    )
 
 
 def _goal_advice(beliefs: Beliefs) -> Advice:
     best, optimised = best_measured(beliefs), beliefs.settings.optimised
     if best.empty:
-        return Advice(False, "Go on: no molecule has every property measured and within its limits yet.")
+        return Advice(
+            False, "Go on: no molecule has every property measured and within its limits yet."
+        )
     if all(o.goal == "target" and not _merits(best, o).min() for o in optimised):
-        return Advice(True, f"The target is met by {len(best)} of the molecules. Go on only to find more.")
+        return Advice(
+            True, f"The target is met by {len(best)} of the molecules. Go on only to find more."
+        )
     if len(optimised) > 1:
-        return Advice(False, f"{len(best)} molecules are on the Pareto front. Stop when one is good enough.")
+        return Advice(
+            False, f"{len(best)} molecules are on the Pareto front. Stop when one is good enough."
+        )
     return Advice(False, "Stop when the best measured molecule is good enough for you.")
 
 
@@ -131,7 +152,9 @@ def standings(beliefs: Beliefs) -> dict[str, str]:
         lines["Best measured"] = f"{library.label(best.index[0])}: {bound}{value}"
     if beliefs.seen(objective).can_predict:
         table, ranked = ranking(beliefs, objective)
-        lines["Best predicted"] = f"{library.labels[ranked[0]]}: {Forecast(*table[ranked[0]]).describe(objective)}"
+        lines["Best predicted"] = (
+            f"{library.labels[ranked[0]]}: {Forecast(*table[ranked[0]]).describe(objective)}"
+        )
     return lines
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from molspace.errors import MolspaceError
 from molspace.libraries.filters import Filters
-from molspace.tables.numbers import format_number
+from molspace.tables.numbers import format_number, parse_number
 from molspace.tables.reading import heading_key, split_unit
 
 GOALS = ("max", "min", "target", "limit")
@@ -35,7 +35,7 @@ def checked_name(name: str, of: str) -> str:
 class Objective:
     """A measured property.
 
-    With the goal "target", `low` and `high` are the range to hit, equal for a single value.
+    With the goal "target", `low` and `high` are the range to hit, or `low` the single value.
     With any other goal they are limits, and "limit" asks for nothing more than staying within them.
     """
 
@@ -52,6 +52,8 @@ class Objective:
         check_choice("scale", self.scale, SCALES)
         if heading_key(self.name) in _RESERVED:
             raise MolspaceError(f"'{self.name}' names another column of results. Choose another.")
+        if self.goal == "target" and self.high is None:
+            object.__setattr__(self, "high", self.low)
         bounds = {end: float(b) for end in ("low", "high") if (b := getattr(self, end)) is not None}
         for end, bound in bounds.items():
             object.__setattr__(self, end, bound)
@@ -88,7 +90,20 @@ class Objective:
         bare = heading_key(split_unit(self.name)[0])
         if not heading_key(self.name):
             return heading in (self.name, self.heading)
-        return heading_key(heading) in {*names, bare} or heading_key(split_unit(heading)[0]) in names
+        return (
+            heading_key(heading) in {*names, bare} or heading_key(split_unit(heading)[0]) in names
+        )
+
+
+def typed_objective(fields: dict[str, Any]) -> Objective:
+    """From fields whose limits may be text or empty."""
+    ends = {end: fields.get(end) for end in ("low", "high")}
+    ends = {
+        end: (parse_number(v) if v.strip() else None) if isinstance(v, str) else v
+        for end, v in ends.items()
+    }
+    complete: dict[str, Any] = {"name": "", **fields, **ends}
+    return Objective(**complete)
 
 
 @dataclass(frozen=True)

@@ -21,14 +21,27 @@ def measurement_table(state: State, pool: Library) -> pd.DataFrame:
         for objective, r in e.result.readings.items() or [("", None)]:
             value, bound, error = (r.value, r.bound, r.error) if r else (None, "", None)
             about = (e.result.date, e.result.note, e.round, e.number)
-            rows.append((e.molecule, value, pool.label(e.molecule), objective, e.result.status, bound, error, *about))
+            rows.append(
+                (
+                    e.molecule,
+                    value,
+                    pool.label(e.molecule),
+                    objective,
+                    e.result.status,
+                    bound,
+                    error,
+                    *about,
+                )
+            )
     table = pd.DataFrame(rows, columns=_MEASUREMENT_COLUMNS.split())
     return table.astype({"value": float, "error": float})
 
 
 def _identities(experiments: Sequence[Experiment], pool: Library) -> pd.DataFrame:
     rows = [pool.row_of[experiment.molecule] for experiment in experiments]
-    table = pool.molecules.iloc[rows][["name", "cas", "smiles"]].rename_axis("molecule").reset_index()
+    table = (
+        pool.molecules.iloc[rows][["name", "cas", "smiles"]].rename_axis("molecule").reset_index()
+    )
     table.insert(0, "experiment", [experiment.number for experiment in experiments])
     return table
 
@@ -39,7 +52,9 @@ def _cell(reading: Reading | None) -> float | str | None:
     return f"{reading.bound}{reading.value!r}" if reading.bound else reading.value
 
 
-def results_table(state: State, pool: Library, experiments: Sequence[Experiment] | None = None) -> pd.DataFrame:
+def results_table(
+    state: State, pool: Library, experiments: Sequence[Experiment] | None = None
+) -> pd.DataFrame:
     """A row for each experiment, in the layout that `read_results` reads back."""
     experiments = state.finished if experiments is None else experiments
     table = _identities(experiments, pool)
@@ -58,7 +73,14 @@ def results_table(state: State, pool: Library, experiments: Sequence[Experiment]
 def plan_table(plan: Plan, pool: Library) -> pd.DataFrame:
     """An import's preview."""
     rows = [
-        (row.line, outcome, row.molecule, row.molecule and pool.label(row.molecule), row.fault or str(row.result or ""), row.result.date if row.result else "")
+        (
+            row.line,
+            outcome,
+            row.molecule,
+            row.molecule and pool.label(row.molecule),
+            row.fault or str(row.result or ""),
+            row.result.date if row.result else "",
+        )
         for row, outcome in zip(plan.rows, plan.outcomes, strict=True)
     ]
     return pd.DataFrame(rows, columns=["line", "outcome", "id", "name", "read as", "date"])
@@ -89,7 +111,9 @@ def progress_table(state: State, pool: Library, objective: Objective) -> pd.Data
             "value": [reading.value for reading in readings],
             "bound": [reading.bound for reading in readings],
             "best": best,
-            "improvement": pd.Series([e.suggestion and e.suggestion.improvement for e in measured], dtype=float),
+            "improvement": pd.Series(
+                [e.suggestion and e.suggestion.improvement for e in measured], dtype=float
+            ),
             "round": [e.round for e in measured],
         }
     )

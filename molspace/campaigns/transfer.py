@@ -48,7 +48,9 @@ def _check_comparable(name: str, unit: str, objective: Objective) -> None:
     if unit and objective.unit and not same_unit(unit, objective.unit):
         raise MolspaceError(f"{name} is in {unit}, and {objective.name} in {objective.unit}.")
     if objective.name in XTB_OBJECTIVES.values() and name != objective.name:
-        raise MolspaceError(f"{name} and {objective.name} come from different methods and do not mix.")
+        raise MolspaceError(
+            f"{name} and {objective.name} come from different methods and do not mix."
+        )
 
 
 def known_rows(pool: Library, column: str, objective: Objective) -> list[Row]:
@@ -57,16 +59,24 @@ def known_rows(pool: Library, column: str, objective: Objective) -> list[Row]:
     _check_comparable(*split_unit(column), objective)
     rows = np.flatnonzero(np.isfinite(values))
     if len(rows) > MAX_EXPERIMENTS:
-        raise MolspaceError(f"'{column}' has more values than a campaign holds, {MAX_EXPERIMENTS:,}.")
+        raise MolspaceError(
+            f"'{column}' has more values than a campaign holds, {MAX_EXPERIMENTS:,}."
+        )
     note = f"known value: {column}"
     results = (Result("measured", {objective.name: Reading(float(values[r]))}, note) for r in rows)
     return [Row(int(r) + 1, pool.ids[r], result) for r, result in zip(rows, results, strict=True)]
 
 
-def earlier_rows(earlier: State, its_pool: Library, pool: Library, settings: Settings) -> tuple[Library, list[Row]]:
+def earlier_rows(
+    earlier: State, its_pool: Library, pool: Library, settings: Settings
+) -> tuple[Library, list[Row]]:
     """Another campaign's results for the properties that both have, and a pool with their molecules."""
     ours = {heading_key(objective.name): objective for objective in settings.objectives}
-    shared = {o.name: ours[key] for o in earlier.settings.objectives if (key := heading_key(o.name)) in ours}
+    shared = {
+        o.name: ours[key]
+        for o in earlier.settings.objectives
+        if (key := heading_key(o.name)) in ours
+    }
     if not shared:
         raise MolspaceError(f"'{earlier.header.name}' measured no property of the same name.")
     for name, objective in shared.items():
@@ -78,7 +88,9 @@ def earlier_rows(earlier: State, its_pool: Library, pool: Library, settings: Set
     rows = []
     for experiment in earlier.finished:
         result = experiment.result
-        readings = {shared[n].name: reading for n, reading in result.readings.items() if n in shared}
+        readings = {
+            shared[n].name: reading for n, reading in result.readings.items() if n in shared
+        }
         molecule = pool.ids[places[tried.row_of[experiment.molecule]]]
         if readings or result.status != "measured":
             rows.append(Row(experiment.number, molecule, replace(result, readings=readings)))

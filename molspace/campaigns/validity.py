@@ -20,7 +20,9 @@ def check_settings(settings: Settings, pool: Library) -> None:
 def check_results(state: State, pool: Library) -> None:
     for experiment in state.experiments:
         if experiment.molecule not in pool.row_of:
-            raise MolspaceError(f"Experiment {experiment.number} is on a molecule that would be gone.")
+            raise MolspaceError(
+                f"Experiment {experiment.number} is on a molecule that would be gone."
+            )
     for objective in state.settings.objectives:
         for experiment in state.experiments if objective.scale == "log" else ():
             if reading := experiment.result.readings.get(objective.name):

@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from molspace.arrays import Array
 from rdkit import Chem
 from rdkit.Chem import rdDepictor, rdDetermineBonds, rdDistGeom, rdForceFieldHelpers
 
+from molspace.arrays import Array
 from molspace.chem.molecules import canonical_smiles, parse_smiles
 from molspace.errors import MolspaceError
 

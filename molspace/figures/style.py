@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import plotly.graph_objects as go
@@ -11,8 +11,10 @@ from molspace.arrays import Array
 from molspace.palette import BLUE, GREY, ORANGE, faded
 
 Trace = dict[str, Any]
-Figure = go.Figure
-SEQUENTIAL = [[i / 4, c] for i, c in enumerate(("#440154", "#3B528B", "#21918C", "#5EC962", "#FDE725"))]
+Figure: TypeAlias = go.Figure
+SEQUENTIAL = [
+    [i / 4, c] for i, c in enumerate(("#440154", "#3B528B", "#21918C", "#5EC962", "#FDE725"))
+]
 DIVERGING = [[0, BLUE], [0.5, "#F2F2F2"], [1, ORANGE]]
 
 
@@ -22,12 +24,27 @@ def text(value: object) -> str:
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
     font = {"size": 14}
-    return {"title": {"text": text(title), "font": font}, "tickfont": font, "automargin": True, **options}
+    return {
+        "title": {"text": text(title), "font": font},
+        "tickfont": font,
+        "automargin": True,
+        **options,
+    }
 
 
-def figure(traces: Sequence[Trace], x: str | dict[str, Any], y: str | dict[str, Any], z: str = "", **layout: Any) -> Figure:
+def figure(
+    traces: Sequence[Trace],
+    x: str | dict[str, Any],
+    y: str | dict[str, Any],
+    z: str = "",
+    **layout: Any,
+) -> Figure:
     """With a `z` title it is 3D. Plain dictionaries skip plotly's validation, most of its time."""
-    axes = {f"{n}axis": axis(a) if isinstance(a, str) else a for n, a in zip("xyz", (x, y, z), strict=True) if a}
+    axes = {
+        f"{n}axis": axis(a) if isinstance(a, str) else a
+        for n, a in zip("xyz", (x, y, z), strict=True)
+        if a
+    }
     layout = {
         "template": {"layout": {}},
         "height": 520 if z else 340,
@@ -39,30 +56,52 @@ def figure(traces: Sequence[Trace], x: str | dict[str, Any], y: str | dict[str, 
         **layout,
         **({"scene": axes | layout.get("scene", {})} if z else axes),
     }
-    return go.Figure([{"showlegend": "name" in trace, **trace} for trace in traces], layout, _validate=False)
+    return go.Figure(
+        [{"showlegend": "name" in trace, **trace} for trace in traces], layout, _validate=False
+    )
 
 
 def _scatter(x: Any, y: Any, z: Any, name: str | None, labels: Sequence[object] | None) -> Trace:
-    trace: Trace = {"type": "scattergl" if len(x) > 1_500 else "scatter", "x": np.asarray(x), "y": np.asarray(y)}
+    trace: Trace = {
+        "type": "scattergl" if len(x) > 1_500 else "scatter",
+        "x": np.asarray(x),
+        "y": np.asarray(y),
+    }
     if z is not None:
         trace |= {"type": "scatter3d", "z": np.asarray(z)}
     if name:
         trace["name"] = text(name)
     if labels is not None:
-        trace |= {"hovertext": list(map(text, labels)), "hovertemplate": "%{hovertext}<br>%{x:.4g}, %{y:.4g}<extra></extra>"}
+        trace |= {
+            "hovertext": list(map(text, labels)),
+            "hovertemplate": "%{hovertext}<br>%{x:.4g}, %{y:.4g}<extra></extra>",
+        }
     return trace
 
 
 def dots(
-    x: Any, y: Any, z: Any = None, *, name: str | None = None, labels: Any = None, keys: Any = None, **marker: Any
+    x: Any,
+    y: Any,
+    z: Any = None,
+    *,
+    name: str | None = None,
+    labels: Any = None,
+    keys: Any = None,
+    **marker: Any,
 ) -> Trace:
     """`keys` come back when a point is selected."""
-    trace = _scatter(x, y, z, name, labels) | {"mode": "markers", "marker": {"color": BLUE, "size": 8, **marker}}
+    trace = _scatter(x, y, z, name, labels) | {
+        "mode": "markers",
+        "marker": {"color": BLUE, "size": 8, **marker},
+    }
     return trace if keys is None else trace | {"customdata": np.asarray(keys).tolist()}
 
 
 def line(x: Any, y: Any, z: Any = None, *, name: str | None = None, **style: Any) -> Trace:
-    return _scatter(x, y, z, name, None) | {"mode": "lines", "line": {"color": BLUE, "width": 2.5, **style}}
+    return _scatter(x, y, z, name, None) | {
+        "mode": "lines",
+        "line": {"color": BLUE, "width": 2.5, **style},
+    }
 
 
 def guide(x: Any, y: Any, name: str | None = None) -> Trace:
@@ -70,13 +109,27 @@ def guide(x: Any, y: Any, name: str | None = None) -> Trace:
 
 
 def band(x: Any, low: Any, high: Any, colour: str = BLUE, name: str | None = None) -> Trace:
-    outline = line(np.r_[x, np.asarray(x)[::-1]], np.r_[low, np.asarray(high)[::-1]], name=name, width=0)
-    return outline | {"type": "scatter", "fill": "toself", "fillcolor": faded(colour, 0.2), "hoverinfo": "skip"}
+    outline = line(
+        np.r_[x, np.asarray(x)[::-1]], np.r_[low, np.asarray(high)[::-1]], name=name, width=0
+    )
+    return outline | {
+        "type": "scatter",
+        "fill": "toself",
+        "fillcolor": faded(colour, 0.2),
+        "hoverinfo": "skip",
+    }
 
 
 def bars(x: Any, y: Any, name: str | None = None, colour: str = BLUE, **options: Any) -> Trace:
     named = {"name": text(name)} if name else {}
-    return {"type": "bar", "x": list(x), "y": list(y), "marker": {"color": colour}, **named, **options}
+    return {
+        "type": "bar",
+        "x": list(x),
+        "y": list(y),
+        "marker": {"color": colour},
+        **named,
+        **options,
+    }
 
 
 def colour_scale(title: str, scale: list[Any] = SEQUENTIAL) -> dict[str, Any]:

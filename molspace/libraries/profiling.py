@@ -54,7 +54,10 @@ def with_profiles(library: Library, teacher: Library | None = None) -> Library:
     for row in np.flatnonzero(~library.has_profile):
         smiles = library.smiles[row]
         if smiles in computed:
-            sigma[row], sources[row] = teacher.sigma[computed[smiles]], taught_sources[computed[smiles]]
+            sigma[row], sources[row] = (
+                teacher.sigma[computed[smiles]],
+                taught_sources[computed[smiles]],
+            )
         elif smiles:
             unknown.append(row)
         else:

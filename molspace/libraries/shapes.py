@@ -1,9 +1,9 @@
 """The geometries and persistence images of many molecules. Embedding is slow, so it is cached."""
 
 import os
-from typing import Any
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from rdkit import rdBase
@@ -12,14 +12,19 @@ from scipy import sparse
 from molspace.arrays import Array
 from molspace.cache import cached_chunks
 from molspace.chem.geometry import Geometry, embed
-from molspace.chem.structure_files import STRUCTURE_SUFFIXES, read_structures, read_xyz
 from molspace.chem.molecules import smiles_of
 from molspace.chem.names import resolve
-from molspace.tables.files import Source, open_file
+from molspace.chem.structure_files import STRUCTURE_SUFFIXES, read_structures, read_xyz
 from molspace.errors import MolspaceError
 from molspace.libraries.library import Library
 from molspace.representations.topology.diagrams import diagrams_of
-from molspace.representations.topology.images import ImageSettings, image_of, check_elements, images_of
+from molspace.representations.topology.images import (
+    ImageSettings,
+    check_elements,
+    image_of,
+    images_of,
+)
+from molspace.tables.files import Source, open_file
 
 _RECIPE = f"geometries 1, RDKit {rdBase.rdkitVersion}"
 _CHUNK = 250
@@ -30,7 +35,9 @@ def geometry_from(source: str) -> Geometry:
     """From an XYZ block, or else from a SMILES."""
     if not source:
         raise MolspaceError("It has neither a structure nor a geometry.")
-    return next((frame.geometry for frame in read_xyz(source) if frame.geometry), None) or embed(source)
+    return next((frame.geometry for frame in read_xyz(source) if frame.geometry), None) or embed(
+        source
+    )
 
 
 def shape_sources(library: Library) -> list[str]:
@@ -62,15 +69,16 @@ def _build_chunk(sources: Sequence[str]) -> dict[str, Array]:
     }
 
 
-def geometry_chunks(
-    sources: Sequence[str], scheduler: str | None = None
-) -> Iterator[tuple[list[Geometry], list[str]]]:
+def geometry_chunks(sources: Sequence[str]) -> Iterator[tuple[list[Geometry], list[str]]]:
     """Geometries in order, each with the reason why it is only a placeholder, or ''."""
     task = "Building geometries"
-    for chunk in cached_chunks(task, _RECIPE, _build_chunk, sources, _CHUNK, scheduler):
+    for chunk in cached_chunks(task, _RECIPE, _build_chunk, sources, _CHUNK):
         symbols, ends = chunk["symbols"].tolist(), np.cumsum(chunk["sizes"]).tolist()
         spans = map(slice, [0, *ends], ends)
-        yield [Geometry(tuple(symbols[s]), chunk["positions"][s]) for s in spans], chunk["faults"].tolist()
+        yield (
+            [Geometry(tuple(symbols[s]), chunk["positions"][s]) for s in spans],
+            chunk["faults"].tolist(),
+        )
 
 
 @lru_cache(maxsize=2)
@@ -97,6 +105,8 @@ def persistence_image(molecule: str | os.PathLike[str], **settings: Any) -> Arra
 
     `settings` may change resolution, spread, extent (in Å), and chemical (False for the plain one).
     """
-    is_file = not isinstance(molecule, str) or molecule.lower().endswith((*STRUCTURE_SUFFIXES, ".gz"))
+    is_file = not isinstance(molecule, str) or molecule.lower().endswith(
+        (*STRUCTURE_SUFFIXES, ".gz")
+    )
     geometry = file_geometry(molecule) if is_file else embed(smiles_of(resolve(str(molecule))))
     return image_of(geometry, ImageSettings(**settings))

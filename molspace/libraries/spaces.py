@@ -61,7 +61,9 @@ def dense_features(library: Library, representation: str, known: int | None = No
         features = _standardised(quantities, np.arange(known or len(library)))[0]
         features[np.isnan(quantities["volume"])] = np.nan
     if np.isnan(features).all():
-        raise MolspaceError(f"No molecule of '{library.name}' can be described by its {representation}.")
+        raise MolspaceError(
+            f"No molecule of '{library.name}' can be described by its {representation}."
+        )
     return features
 
 
@@ -69,7 +71,9 @@ def dense_features(library: Library, representation: str, known: int | None = No
 def content_order(library: Library) -> Array:
     """A rank for each molecule that depends on what it is, and not on where it is listed."""
     ids = np.array(library.ids, object)
-    structures = np.array([s or i for s, i in zip(library.smiles, library.ids, strict=True)], object)
+    structures = np.array(
+        [s or i for s, i in zip(library.smiles, library.ids, strict=True)], object
+    )
     by_profile = pd.util.hash_array(np.nan_to_num(library.sigma).sum(1).round(2))
     unnamed = np.array([not smiles for smiles in library.smiles]) & library.has_profile
     keys = np.where(unnamed, by_profile, pd.util.hash_array(structures))
@@ -100,8 +104,12 @@ def space_of(library: Library, representations: tuple[str, ...], known: int | No
             Overlap("fragments", compact(as_sets(descriptors.fragments)), FRAGMENTS),
             Additive("group contributions", compact(descriptors.fragments), GROUPS, reference),
         ]
-    if "topology" in representations or (not quantities and library.molecules.geometry.ne("").any()):
-        similarities.append(Laplacian("persistence image", library_images(library)[0], GAMMA, IMAGES))
+    if "topology" in representations or (
+        not quantities and library.molecules.geometry.ne("").any()
+    ):
+        similarities.append(
+            Laplacian("persistence image", library_images(library)[0], GAMMA, IMAGES)
+        )
     own = {f"{column} (yours)": library.values(column) for column in library.descriptor_columns}
     trends, names = _standardised(quantities | own, reference)
     main = np.array([name in _MAIN_QUANTITIES or name in own for name in names], bool)

@@ -18,7 +18,7 @@ from molspace.models.space import Space
 
 _POWERS, _POWER_PENALTY = (1.0, 0.5, 1.5, 0.0, 2.0), 2.0
 # Weights fitted to few values are surer of themselves than they should be, by up to this share.
-_CAUTION = 0.3
+_CAUTION = 0.4
 _DOUBT_BEYOND, _FLAG_BEYOND = 5.0, 2.0
 _CHUNK = 2_000
 
@@ -29,7 +29,9 @@ class DefaultGP:
     A given `scale` is used as it is, and then no value is doubted.
     """
 
-    def __init__(self, space: Space, seen: Observations, scale: Scale | None = None, fit_on: int = 400) -> None:
+    def __init__(
+        self, space: Space, seen: Observations, scale: Scale | None = None, fit_on: int = 400
+    ) -> None:
         self.space, self.seen, self.search = space, seen, Search()
         with one_thread(len(seen)):
             self._fit(scale, fit_on)
@@ -48,8 +50,8 @@ class DefaultGP:
         if seen.bounds.any():
             self._absorb_limits(evidence, values)
         if seen.can_predict:
-            part = np.argsort(self.space.order[seen.rows], kind="stable")[:fit_on]
-            sample, part = (evidence, slice(None)) if len(seen) <= fit_on else (Evidence(self.space, seen.rows[part]), part)
+            part = np.sort(np.argsort(self.space.order[seen.rows], kind="stable")[:fit_on])
+            sample = evidence if len(seen) <= fit_on else Evidence(self.space, seen.rows[part])
             self.weights, self.search = sample.best_weights(self._targets[part], self._extra[part])
         if seen.bounds.any():
             self._absorb_limits(evidence, values)
@@ -131,10 +133,14 @@ class DefaultGP:
         trends = self.space.trends[rows]
         linear = trends * (self.weights[kinds:-2] * (self._solved @ trends))
         parts: dict[str, Array] = {}
-        for name, part in zip([*self.space.names, *self.space.trend_names], [*smooth, *linear.T], strict=True):
+        for name, part in zip(
+            [*self.space.names, *self.space.trend_names], [*smooth, *linear.T], strict=True
+        ):
             parts[name] = parts.get(name, 0) + part
         total = sum(part.std() for part in parts.values()) or 1.0
-        return dict(sorted(((n, float(p.std() / total)) for n, p in parts.items()), key=lambda s: -s[1]))
+        return dict(
+            sorted(((n, float(p.std() / total)) for n, p in parts.items()), key=lambda s: -s[1])
+        )
 
 
 class JointBelief:
@@ -159,7 +165,10 @@ def _best_scale(evidence: Evidence, precision: Array, values: Array) -> Scale:
 
     def cost(scale: Scale) -> float:
         targets = scale.forward(values)
-        fit = evidence.loss(targets @ precision @ targets, 0) - np.log(scale.slope(values)).sum()
+        fit = (
+            evidence.loss(float(targets @ precision @ targets), 0)
+            - np.log(scale.slope(values)).sum()
+        )
         return float(fit + _POWER_PENALTY * (scale.power - 1) ** 2)
 
     return min((Scale.standardising(values, power) for power in _POWERS), key=cost)

@@ -71,7 +71,9 @@ class Evidence:
         return np.asarray(covariance)
 
     def loss(self, misfit: float, log_determinant: float) -> float:
-        return 0.5 * float((PRIOR.freedom + self.count) * np.log(PRIOR.freedom + misfit) + log_determinant)
+        return 0.5 * float(
+            (PRIOR.freedom + self.count) * np.log(PRIOR.freedom + misfit) + log_determinant
+        )
 
     def best_weights(self, targets: Array, stated: Array) -> tuple[Array, Search]:
         trace: list[float] = []
@@ -88,13 +90,19 @@ class Evidence:
             weights = weights_at(free)
             pull, log_determinant = invert(self.covariance(weights, stated))
             solved = pull @ targets
-            misfit = targets @ solved
+            misfit = float(targets @ solved)
             pull -= (nu + self.count) / (nu + misfit) * solved[:, None] * solved
             by_trend = np.einsum("ij,ij->j", pull @ self._trends, self._trends)
-            slopes = (self._matrices @ pull.ravel(), by_trend, (pull[self._same].sum(), pull.trace()))
+            slopes = (
+                self._matrices @ pull.ravel(),
+                by_trend,
+                (pull[self._same].sum(), pull.trace()),
+            )
             loss = self.loss(misfit, log_determinant)
             trace.append(constant - loss)
-            return loss + 0.5 * free @ free, 0.5 * self._widths * weights * np.concatenate(slopes) + free
+            return loss + 0.5 * free @ free, 0.5 * self._widths * weights * np.concatenate(
+                slopes
+            ) + free
 
         start = np.zeros(len(self.medians))
         free, _, outcome = fmin_l_bfgs_b(objective, start, factr=2e11, maxfun=150)

@@ -132,7 +132,11 @@ class _Profiled:
             return float(np.vdot(precision, derivative) - weights @ derivative @ weights / variance)
 
         slope *= s
-        gradient = [-2 * change(slope), ratio * (precision.trace() - weights @ weights / variance), 0]
+        gradient = [
+            -2 * change(slope),
+            ratio * (precision.trace() - weights @ weights / variance),
+            0,
+        ]
         if self._kernel == "rational quadratic":
             gradient[2] = change(-shape * k * np.log1p(s / (2 * shape)) - slope)
         loss = 0.5 * (count * np.log(2 * np.pi * np.e * variance) + log_determinant)
@@ -143,7 +147,8 @@ class _Profiled:
 
 def likelihood_surface(gp: ExactGP, lengths: Array, noises: Array) -> Array:
     """The log likelihood for each length (rows) and noise (columns), at the fitted variance."""
-    h, rows = gp.hyperparameters, []
+    h = gp.hyperparameters
+    rows: list[Array] = []
     squares = squared_distances(gp.inputs, gp.inputs)
     for length in lengths:
         report("Mapping the likelihood", len(rows), len(lengths))
@@ -166,9 +171,11 @@ def fit_as_published(inputs: Array, targets: Array, start: tuple[float, ...]) ->
     def loss(free: Array) -> tuple[float, Array]:
         variance, length, white, likelihood = np.logaddexp(0, free).clip(1e-100)
         k = np.exp(-0.5 * squares / length**2)
-        precision, log_determinant = invert(variance * k + (white + likelihood + NO_NOISE) * identity)
+        precision, log_determinant = invert(
+            variance * k + (white + likelihood + NO_NOISE) * identity
+        )
         weights = precision @ targets
-        pull = 0.5 * (precision - np.outer(weights, weights))
+        pull = (precision - np.outer(weights, weights)) / 2
         by_length = np.vdot(pull, k * squares) * variance / length**3
         gradient = np.array([np.vdot(pull, k), by_length, pull.trace(), pull.trace()])
         value = 0.5 * (targets @ weights + log_determinant + len(inputs) * np.log(2 * np.pi))

@@ -85,4 +85,6 @@ def _spread_out(inputs: Array) -> Array:
     from sklearn.cluster import kmeans_plusplus
 
     distinct = np.unique(inputs, axis=0)
-    return np.asarray(kmeans_plusplus(distinct, min(INDUCING_POINTS, len(distinct)), random_state=0)[0])
+    return np.asarray(
+        kmeans_plusplus(distinct, min(INDUCING_POINTS, len(distinct)), random_state=0)[0]
+    )

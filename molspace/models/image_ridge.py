@@ -27,7 +27,9 @@ class ImageRidge:
         means, variances = self._left_out(None)
         self._floor = float(np.median(variances))
         misses = np.abs(targets - means.T)
-        self._sizes = np.quantile(misses / np.sqrt(variances + self._floor)[:, None], 0.95, axis=0) / 1.96
+        self._sizes = (
+            np.quantile(misses / np.sqrt(variances + self._floor)[:, None], 0.95, axis=0) / 1.96
+        )
 
     def _kernel(self, images: sparse.csr_array) -> Array:
         return np.asarray(np.exp(-GAMMA * self._distances.to(images)))

@@ -28,9 +28,13 @@ def outliers(precision: Array, seen: Observations, deviations: float) -> tuple[A
         misfit = centred @ solved - solved[worst] ** 2 * variances[worst]
         misfit += PRIOR.freedom * Scale.standardising(values[rest]).spread ** 2
         variance = variances[worst] * misfit / (PRIOR.freedom + rest.sum())
-        if misses[worst] <= deviations**2 * (variance + np.nan_to_num(seen.errors[kept[worst]]) ** 2):
+        if misses[worst] <= deviations**2 * (
+            variance + np.nan_to_num(seen.errors[kept[worst]]) ** 2
+        ):
             break
-        precision = (precision - np.outer(precision[worst], precision[worst]) * variances[worst])[rest][:, rest]
+        precision = (precision - np.outer(precision[worst], precision[worst]) * variances[worst])[
+            rest
+        ][:, rest]
         kept = kept[rest]
     found = np.ones(len(seen), bool)
     found[kept] = False

@@ -30,7 +30,14 @@ class Engine(Protocol):
 class FeatureGP:
     """A fitted engine, with the pool's features and the scale of its labels."""
 
-    def __init__(self, engine: Engine, features: Array, seen: Observations, scale: Scale, search: Search | None = None) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        features: Array,
+        seen: Observations,
+        scale: Scale,
+        search: Search | None = None,
+    ) -> None:
         self.search = search or Search()
         self.engine, self.features, self.seen, self.scale = engine, features, seen, scale
 

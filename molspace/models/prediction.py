@@ -27,7 +27,9 @@ class Scale:
         # Equal values say nothing about their spread, so a tenth of their size stands in.
         first = cls(centre, float(values.std()) if varies else 0.1 * abs(centre) or 1.0, power)
         warped = first.forward(values)
-        return replace(first, shift=float(warped.mean()), stretch=float(warped.std()) if varies else 1)
+        return replace(
+            first, shift=float(warped.mean()), stretch=float(warped.std()) if varies else 1
+        )
 
     def _exponents(self, signed: Array) -> Array:
         return np.where(signed >= 0, self.power, 2 - self.power)

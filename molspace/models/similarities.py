@@ -24,16 +24,22 @@ class Similarity(ABC):
 class Smooth(Similarity):
     """Matérn 5/2 on dense features. `ranges` maps multiples of the median distance to priors."""
 
-    def __init__(self, name: str, features: Array, ranges: dict[float, float], sample: Array) -> None:
+    def __init__(
+        self, name: str, features: Array, ranges: dict[float, float], sample: Array
+    ) -> None:
         self.names, self.priors = [name] * len(ranges), list(ranges.values())
         centred = np.nan_to_num(features - np.nanmean(features[sample], axis=0))
         squares = squared_distances(centred[sample[:200]], centred[sample[:200]])
         apart = squares[squares > 1e-9 * squares.max()]
-        self._features = (centred * np.sqrt(5 / (np.median(apart) if len(apart) else 1))).astype("f4")
+        self._features = (centred * np.sqrt(5 / (np.median(apart) if len(apart) else 1))).astype(
+            "f4"
+        )
         self._ranges = list(ranges)
 
     def between(self, few: Array, many: Array, exact: bool) -> list[Array]:
-        first, second = (self._features[r].astype("f8" if exact else "f4", copy=False) for r in (few, many))
+        first, second = (
+            self._features[r].astype("f8" if exact else "f4", copy=False) for r in (few, many)
+        )
         distances = squared_distances(first, second)
         np.sqrt(distances, out=distances)
         matrices = []

@@ -1,10 +1,8 @@
 """A pool of molecules as the default model sees it: several similarities, and named trends."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 
 from molspace.arrays import Array
 from molspace.models.similarities import Similarity
@@ -19,21 +17,31 @@ class Space:
     """
 
     def __init__(
-        self, similarities: Sequence[Similarity], trends: Array, trend_names: list[str], order: Array
+        self,
+        similarities: Sequence[Similarity],
+        trends: Array,
+        trend_names: list[str],
+        order: Array,
     ) -> None:
         self._similarities = similarities
         self.trends, self.trend_names, self.order = trends, trend_names, order
         self.names = [name for similarity in similarities for name in similarity.names]
-        self.priors = np.array([prior for similarity in similarities for prior in similarity.priors])
+        self.priors = np.array(
+            [prior for similarity in similarities for prior in similarity.priors]
+        )
         self.everything = np.arange(len(order))
-        self.own = np.column_stack([np.broadcast_to(s.own, len(order)) for s in similarities for _ in s.names])
+        self.own = np.column_stack(
+            [np.broadcast_to(s.own, len(order)) for s in similarities for _ in s.names]
+        )
         self._columns: dict[int, Array] = {}
 
     def __len__(self) -> int:
         return len(self.order)
 
     def _matrices(self, few: Array, many: Array, exact: bool) -> list[Array]:
-        return [m for similarity in self._similarities for m in similarity.between(few, many, exact)]
+        return [
+            m for similarity in self._similarities for m in similarity.between(few, many, exact)
+        ]
 
     def _is_cached(self, few: Array) -> bool:
         return len(self) <= _CACHED_POOL and len(few) <= 200

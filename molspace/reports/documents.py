@@ -50,15 +50,25 @@ def report(state: State, trail: Sequence[AuditEntry], pool: Library) -> bytes:
     for molecule, values in review.best_measured(beliefs).head(24).iterrows():
         shown = "; ".join(f"{o.name} {o.show(values[o.name])}" for o in state.settings.objectives)
         caption = escape(f"{pool.label(molecule)}: {shown}")
-        parts.append(f"<figure>{_drawing(pool, molecule)}<figcaption>{caption}</figcaption></figure>")
+        parts.append(
+            f"<figure>{_drawing(pool, molecule)}<figcaption>{caption}</figcaption></figure>"
+        )
     for objective in state.settings.optimised:
         steps = tables.progress_table(state, pool, objective)
         if len(steps):
             log = objective.scale == "log"
-            chart = progress_sketch(steps.value.to_numpy(), steps.best.to_numpy(), objective.heading, log)
-            parts.append(f'<h2>Best so far: {escape(objective.name)}</h2><img alt="Progress" src="{chart}">')
+            chart = progress_sketch(
+                steps.value.to_numpy(), steps.best.to_numpy(), objective.heading, log
+            )
+            parts.append(
+                f'<h2>Best so far: {escape(objective.name)}</h2><img alt="Progress" src="{chart}">'
+            )
     parts += ["<h2>Results</h2>", _table(tables.results_table(state, pool))]
-    parts += ["<h2>Audit trail</h2>", _table(tables.audit_table(trail)), f"<p>{escape(pool.credit)}</p>"]
+    parts += [
+        "<h2>Audit trail</h2>",
+        _table(tables.audit_table(trail)),
+        f"<p>{escape(pool.credit)}</p>",
+    ]
     return _page(state.header.name, parts)
 
 
@@ -68,8 +78,18 @@ def bench_sheet(state: State, pool: Library) -> bytes:
     rows = []
     for experiment in state.pending:
         about = pool.molecules.loc[experiment.molecule]
-        lines = (about["name"], f"id {experiment.molecule}", about.cas and f"CAS {about.cas}", about.smiles)
+        lines = (
+            about["name"],
+            f"id {experiment.molecule}",
+            about.cas and f"CAS {about.cas}",
+            about.smiles,
+        )
         text = "<br>".join(escape(line) for line in lines if line)
-        cells = f"<td>{_drawing(pool, experiment.molecule)}</td><td>{text}</td>" + "<td></td>" * len(blanks)
+        cells = (
+            f"<td>{_drawing(pool, experiment.molecule)}</td><td>{text}</td>"
+            + "<td></td>" * len(blanks)
+        )
         rows.append(f"<tr>{cells}</tr>")
-    return _page(f"{state.header.name}: to measure", [f"<table><tr>{headings}</tr>{''.join(rows)}</table>"])
+    return _page(
+        f"{state.header.name}: to measure", [f"<table><tr>{headings}</tr>{''.join(rows)}</table>"]
+    )

@@ -39,7 +39,9 @@ def file_name(text: str) -> str:
     return re.sub(r"[^\w.-]+", "_", text).strip("._")[:80] or "molspace"
 
 
-def export_bytes(kind: str, state: State, trail: list[AuditEntry], pool_of: Callable[[str], Library]) -> bytes:
+def export_bytes(
+    kind: str, state: State, trail: list[AuditEntry], pool_of: Callable[[str], Library]
+) -> bytes:
     check_choice("kind of export", kind, tuple(KINDS))
     pool = pool_of(state.header.pool)
     if kind in ("worklist", "sheet", "geometries") and not state.pending:
@@ -47,15 +49,23 @@ def export_bytes(kind: str, state: State, trail: list[AuditEntry], pool_of: Call
     if kind == "csv":
         return csv_bytes(tables.results_table(state, pool))
     if kind == "excel":
-        return excel_bytes({"Results": tables.results_table(state, pool), "Audit": tables.audit_table(trail)})
+        return excel_bytes(
+            {"Results": tables.results_table(state, pool), "Audit": tables.audit_table(trail)}
+        )
     if kind == "worklist":
         return excel_bytes({"Worklist": tables.results_table(state, pool, state.pending)})
     if kind == "archive":
-        return archive_bytes(state, trail, {digest: pool_of(digest) for digest in pools_used(state, trail)})
+        return archive_bytes(
+            state, trail, {digest: pool_of(digest) for digest in pools_used(state, trail)}
+        )
     if kind == "geometries":
         return _geometries(state, pool)
 
-    return documents.report(state, trail, pool) if kind == "report" else documents.bench_sheet(state, pool)
+    return (
+        documents.report(state, trail, pool)
+        if kind == "report"
+        else documents.bench_sheet(state, pool)
+    )
 
 
 def _geometries(state: State, pool: Library) -> bytes:
@@ -65,7 +75,9 @@ def _geometries(state: State, pool: Library) -> bytes:
         for experiment in state.pending:
             name = f"{experiment.number}-{file_name(experiment.molecule)}.xyz"
             try:
-                archive.writestr(name, geometry_of(pool, experiment.molecule).xyz(experiment.molecule))
+                archive.writestr(
+                    name, geometry_of(pool, experiment.molecule).xyz(experiment.molecule)
+                )
             except MolspaceError as error:
                 name = f"no geometry: {error}"
             files.append(name)

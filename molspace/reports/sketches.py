@@ -12,7 +12,9 @@ from molspace.tables.numbers import format_number
 
 
 class _Sketch:
-    def __init__(self, x: Array, y: Array, x_title: str, y_title: str, width: int, height: int) -> None:
+    def __init__(
+        self, x: Array, y: Array, x_title: str, y_title: str, width: int, height: int
+    ) -> None:
         self._size, self._box = (width, height), (62, width - 22, height - 42, 14)
         self._x, self._y = ((v.min(), v.max() if np.ptp(v) else v.min() + 1) for v in (x, y))
         left, right, bottom, top = self._box
@@ -38,7 +40,9 @@ class _Sketch:
 
     def line(self, x: Array, y: Array, colour: str) -> None:
         points = " ".join(f"{a},{b}" for a, b in zip(self.x(x), self.y(y), strict=True))
-        self.parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2.5"/>')
+        self.parts.append(
+            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2.5"/>'
+        )
 
     def uri(self) -> str:
         width, height = self._size
@@ -55,7 +59,11 @@ def profile_sketch(profile: Array) -> str:
     top = float(profile[known].max())
     sketch = _Sketch(SIGMA, np.array([0, 1.15 * top]), "σ (e/Å²)", "area (Å²)", 340, 220)
     edge = HYDROGEN_BOND_SIGMA
-    for name, low, high, colour in (("donor", -1, -edge, SKY), ("apolar", -edge, edge, "#fff"), ("acceptor", edge, 1, RED)):
+    for name, low, high, colour in (
+        ("donor", -1, -edge, SKY),
+        ("apolar", -edge, edge, "#fff"),
+        ("acceptor", edge, 1, RED),
+    ):
         left, right = sketch.x(low), sketch.x(high)
         sketch.parts.append(
             f'<rect x="{left}" y="14" width="{right - left}" height="164" fill="{colour}" opacity=".12"/>'
@@ -69,7 +77,9 @@ def profile_sketch(profile: Array) -> str:
 def progress_sketch(values: Array, best: Array, y_title: str, log: bool) -> str:
     """Measured values as dots, and the best so far as a line."""
     steps, shown = np.arange(1, len(values) + 1), np.log if log else np.asarray
-    sketch = _Sketch(steps, shown(values), "measurements (count)", y_title + " on a log scale" * log, 640, 300)
+    sketch = _Sketch(
+        steps, shown(values), "measurements (count)", y_title + " on a log scale" * log, 640, 300
+    )
     sketch.ticks([1, len(values)], {float(shown(v)): v for v in (values.min(), values.max())})
     known = ~np.isnan(best)
     sketch.line(np.repeat(steps[known], 2)[1:], np.repeat(shown(best[known]), 2)[:-1], ORANGE)

@@ -75,4 +75,6 @@ def as_sets(counts: sparse.csr_array) -> sparse.csr_array:
     occurrence = np.arange(ends[-1]) - np.repeat(ends[:-1], repeats)
     columns = np.repeat(counts.indices.astype(np.int64), repeats) + occurrence * _IDENTIFIERS
     shape = (counts.shape[0], _IDENTIFIERS * 4096)
-    return sparse.csr_array((np.ones(len(columns), np.float32), columns, ends[counts.indptr]), shape)
+    return sparse.csr_array(
+        (np.ones(len(columns), np.float32), columns, ends[counts.indptr]), shape
+    )

@@ -22,12 +22,16 @@ def _dscribe(name: str, geometries: Sequence[Geometry], **options: Any) -> Array
 
 
 def coulomb_matrices(geometries: Sequence[Geometry]) -> Array:
-    return _dscribe("CoulombMatrix", geometries, n_atoms_max=max(len(g.symbols) for g in geometries))
+    return _dscribe(
+        "CoulombMatrix", geometries, n_atoms_max=max(len(g.symbols) for g in geometries)
+    )
 
 
 def soap(geometries: Sequence[Geometry]) -> Array:
     species = sorted({symbol for geometry in geometries for symbol in geometry.symbols})
-    return _dscribe("SOAP", geometries, species=species, r_cut=5.0, n_max=4, l_max=3, sigma=0.4, average="outer")
+    return _dscribe(
+        "SOAP", geometries, species=species, r_cut=5.0, n_max=4, l_max=3, sigma=0.4, average="outer"
+    )
 
 
 def bags_of_bonds(geometries: Sequence[Geometry]) -> Array:
@@ -38,9 +42,16 @@ def bags_of_bonds(geometries: Sequence[Geometry]) -> Array:
         distances = np.linalg.norm(geometry.positions[i] - geometry.positions[j], axis=1)
         terms = np.where(i == j, 0.5 * z[i] ** 2.4, z[i] * z[j] / np.where(i == j, 1, distances))
         pairs = np.column_stack([np.minimum(z[i], z[j]) * (i != j), np.maximum(z[i], z[j])])
-        bags.append({tuple(p): -np.sort(-terms[(pairs == p).all(1)]) for p in np.unique(pairs, axis=0)})
-    sizes = {pair: max(len(bag.get(pair, ())) for bag in bags) for pair in sorted(set().union(*bags))}
-    padded = [[np.pad(b := bag.get(p, np.zeros(0)), (0, n - len(b))) for p, n in sizes.items()] for bag in bags]
+        bags.append(
+            {tuple(p): -np.sort(-terms[(pairs == p).all(1)]) for p in np.unique(pairs, axis=0)}
+        )
+    sizes = {
+        pair: max(len(bag.get(pair, ())) for bag in bags) for pair in sorted(set().union(*bags))
+    }
+    padded = [
+        [np.pad(b := bag.get(p, np.zeros(0)), (0, n - len(b))) for p, n in sizes.items()]
+        for bag in bags
+    ]
     return np.array([np.concatenate(parts) for parts in padded])
 
 

@@ -46,7 +46,9 @@ def describe(smiles: Sequence[str]) -> Descriptors:
 
     arrays = cached_arrays([_RECIPE, *smiles], compute)
     shape = (len(smiles), count_matrix([]).shape[1])
-    counts = (sparse.csr_array(tuple(arrays[f"{f}{r}"] for f in _CSR_FIELDS), shape) for r in (0, 1))
+    counts = (
+        sparse.csr_array(tuple(arrays[f"{f}{r}"] for f in _CSR_FIELDS), shape) for r in (0, 1)
+    )
     names = list(_quantities(parse_smiles("C")))
     quantities, census = np.split(arrays["numbers"], [len(names)], axis=1)
     return Descriptors(dict(zip(names, quantities.T, strict=True)), census, *counts)
@@ -80,7 +82,9 @@ def _quantities(molecule: Chem.Mol) -> dict[str, float]:
     heavy, hydrogen = len(numbers), hydrogens.sum()
     rings, aromatic = rd.CalcNumRings(molecule), rd.CalcNumAromaticRings(molecule)
     # The van der Waals volume of Zhao, Abraham and Zissimos (2003).
-    volume = _SPHERES[numbers].sum() + _SPHERES[1] * hydrogen - 5.92 * (degrees.sum() / 2 + hydrogen)
+    volume = (
+        _SPHERES[numbers].sum() + _SPHERES[1] * hydrogen - 5.92 * (degrees.sum() / 2 + hydrogen)
+    )
     volume = max(volume - 14.7 * aromatic - 3.8 * (rings - aromatic), 5.0)
     mass = rd._CalcMolWt(molecule)
     log_p, refractivity = rd.CalcCrippenDescriptors(molecule)

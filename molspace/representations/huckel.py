@@ -43,7 +43,11 @@ def frontier_levels(numbers: Array, hydrogens: Array, orders: Array) -> tuple[fl
     numbers, pair, orders = numbers[member], pair[member], orders[member][:, member]
     coupling = np.where(pair, _PAIR_COUPLING[numbers], _SINGLE_COUPLING[numbers])
     between_singles = ~(pair[:, None] | pair)
-    matrix = (orders > 0) * (coupling[:, None] * coupling) * (1 + _ALTERNATION * (orders - 1.5) * between_singles)
+    matrix = (
+        (orders > 0)
+        * (coupling[:, None] * coupling)
+        * (1 + _ALTERNATION * (orders - 1.5) * between_singles)
+    )
     matrix.flat[:: len(member) + 1] = np.where(pair, _PAIR_LEVEL[numbers], _SINGLE_LEVEL[numbers])
     levels = np.append(np.linalg.eigvalsh(-matrix), _SIGMA_LEVEL).clip(-_SIGMA_LEVEL, _SIGMA_LEVEL)
     filled = (len(member) + pair.sum() + 1) // 2

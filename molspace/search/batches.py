@@ -12,7 +12,7 @@ from molspace.search.goals import Aim, log_worth
 
 _SHORTLIST = 2_000
 # Intervals are widened to be honest, and searching with all of that width explores too much.
-_BALANCED = 0.7
+_BALANCED = 0.65
 
 
 def best_first(scores: Array, tie_break: Array, count: int) -> Array:
@@ -62,7 +62,9 @@ def choose_batch(
     def scores(beliefs: Sequence[Prediction], rows: Array) -> Array:
         if not aims:
             return np.asarray(np.log(beliefs[0].latent_sd) + bonus[rows])
-        tempered = [replace(b, latent_sd=_BALANCED * exploration * b.latent_sd + 1e-4) for b in beliefs]
+        tempered = [
+            replace(b, latent_sd=_BALANCED * exploration * b.latent_sd + 1e-4) for b in beliefs
+        ]
         return np.asarray(log_worth(aims, tempered, known) + bonus[rows])
 
     single = count == 1 and not len(under_way)
@@ -86,5 +88,7 @@ def choose_batch(
         if len(chosen) < count:
             for believer in believers:
                 believer.assume(position)
-            known = np.vstack([known, [b.prediction[np.array([position])].values[0] for b in believers]])
+            known = np.vstack(
+                [known, [b.prediction[np.array([position])].values[0] for b in believers]]
+            )
     return chosen

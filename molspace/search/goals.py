@@ -61,11 +61,15 @@ def log_worth(aims: Sequence[Aim], beliefs: Sequence[Prediction], known: Array) 
         if aim.goal != "target" and (aim.low, aim.high) != (-np.inf, np.inf):
             worth += aim.log_chance_within(belief)
     optimised = [i for i, aim in enumerate(aims) if aim.goal != "limit"]
-    allowed = np.all([aim.allows(values) for aim, values in zip(aims, known.T, strict=True)], axis=0)
+    allowed = np.all(
+        [aim.allows(values) for aim, values in zip(aims, known.T, strict=True)], axis=0
+    )
     if not optimised or not allowed.any():
         return worth
     aims, beliefs = [aims[i] for i in optimised], [beliefs[i] for i in optimised]
-    merits = np.column_stack([aim.merit(known[:, i]) for aim, i in zip(aims, optimised, strict=True)])
+    merits = np.column_stack(
+        [aim.merit(known[:, i]) for aim, i in zip(aims, optimised, strict=True)]
+    )
     if all(aim.goal == "target" for aim in aims) and (merits[allowed] == 0).all(1).any():
         # The target is met and cannot be bettered, so look for more molecules that meet it.
         return np.asarray(worth + sum(map(Aim.log_chance_within, aims, beliefs)))

@@ -1,5 +1,7 @@
 """Pareto fronts and hypervolume. Every coordinate is better when larger."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from molspace.arrays import Array
@@ -24,7 +26,7 @@ def open_boxes(points: Array, floor: Array) -> tuple[Array, Array]:
     points = points[on_front(points)]
     cuts = [floor[-1], *np.unique(points[:, -1]), np.inf]
     lower, upper = [], []
-    for bottom, top in zip(cuts, cuts[1:], strict=False):
+    for bottom, top in pairwise(cuts):
         low, high = open_boxes(points[points[:, -1] >= top, :-1], floor[:-1])
         lower.append(np.column_stack([low, np.full(len(low), bottom)]))
         upper.append(np.column_stack([high, np.full(len(high), top)]))

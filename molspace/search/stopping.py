@@ -7,7 +7,7 @@ from molspace.models.default_gp import DefaultGP
 
 # Meaningfully better: by this share of the standard deviation of the measured values.
 MARGIN = 0.1
-STOP_BELOW = 0.1
+STOP_BELOW = 0.15
 FEWEST_TO_STOP = 10
 _CONTENDERS, _DRAWS = 150, 400
 
@@ -23,5 +23,7 @@ def chance_of_better(model: DefaultGP, candidates: Array, sign: int) -> tuple[fl
     root = np.linalg.cholesky(covariance + 1e-5 * covariance.diagonal().max() * np.eye(len(top)))
     random = np.random.default_rng(0)
     tails = np.sqrt(belief.freedom / random.chisquare(belief.freedom, (_DRAWS, 1)))
-    draws = sign * belief.centre[top] + tails * (random.standard_normal((_DRAWS, len(top))) @ root.T)
+    draws = sign * belief.centre[top] + tails * (
+        random.standard_normal((_DRAWS, len(top))) @ root.T
+    )
     return float((draws.max(1) > bar).mean()), float(model.scale.inverse(sign * bar))

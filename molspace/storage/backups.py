@@ -74,7 +74,9 @@ def restore(database: Path, backup: Path | None = None) -> tuple[Path, Path]:
     """Put a backup in place. Returns it, and the name under which the old database is kept."""
     backup = backup or newest_usable(database)
     if backup is None or not _is_usable(backup):
-        raise MolspaceError(f"There is no usable backup in {backup or database.parent / 'backups'}.")
+        raise MolspaceError(
+            f"There is no usable backup in {backup or database.parent / 'backups'}."
+        )
     aside = database.with_name(f"set-aside-{datetime.now(UTC):{_STAMP}}.sqlite")
     try:
         with replacing(database) as scratch:

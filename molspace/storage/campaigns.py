@@ -103,7 +103,9 @@ class CampaignStore:
     def undo(self, key: int, edit: Callable[[State, list[AuditEntry]], Change]) -> State:
         with self._database.writing() as connection:
             state = _load(connection, key)
-            return _write(connection, key, state, edit(state, _trail(connection, key)), "undo", None)
+            return _write(
+                connection, key, state, edit(state, _trail(connection, key)), "undo", None
+            )
 
 
 def _check_free(connection: sqlite3.Connection, name: str) -> None:

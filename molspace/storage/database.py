@@ -66,15 +66,21 @@ class Database:
         self._back_up(backups.INTERVAL)
 
     @contextmanager
-    def _transaction(self, begin: str, mode: str = "rw", flush: bool = True) -> Iterator[sqlite3.Connection]:
+    def _transaction(
+        self, begin: str, mode: str = "rw", flush: bool = True
+    ) -> Iterator[sqlite3.Connection]:
         address = f"{self.file.resolve().as_uri()}?mode={mode}"
         try:
-            with closing(sqlite3.connect(address, 120, isolation_level=None, uri=True)) as connection:
+            with closing(
+                sqlite3.connect(address, 120, isolation_level=None, uri=True)
+            ) as connection:
                 connection.execute(f"PRAGMA synchronous = {'EXTRA' if flush else 'NORMAL'}")
                 connection.execute("PRAGMA fullfsync = ON")
                 connection.execute(begin)
                 if stored_version(connection) > current_version():
-                    raise self._refusal("was written by a newer molspace. Update molspace to open it")
+                    raise self._refusal(
+                        "was written by a newer molspace. Update molspace to open it"
+                    )
                 yield connection
                 connection.execute("COMMIT")
         except sqlite3.OperationalError as error:

@@ -22,12 +22,17 @@ class LibraryStore:
         digest = hashlib.sha256(data).hexdigest()
         try:
             self._folder.mkdir(exist_ok=True)
-            with replacing(self._folder / f"{digest}.parquet") as scratch, scratch.open("wb") as file:
+            with (
+                replacing(self._folder / f"{digest}.parquet") as scratch,
+                scratch.open("wb") as file,
+            ):
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
-            raise MolspaceError(f"Nothing was saved: {error.strerror}, in {self._folder}.") from error
+            raise MolspaceError(
+                f"Nothing was saved: {error.strerror}, in {self._folder}."
+            ) from error
         return digest
 
     def pool(self, digest: str, name: str) -> Library:
@@ -39,7 +44,9 @@ class LibraryStore:
 
     def load(self, name: str) -> Library | None:
         with self._database.reading() as connection:
-            row = connection.execute("SELECT pool FROM libraries WHERE name = ?", (name,)).fetchone()
+            row = connection.execute(
+                "SELECT pool FROM libraries WHERE name = ?", (name,)
+            ).fetchone()
         return self.pool(row[0], name) if row else None
 
     def save(self, name: str, library: Library, replace: bool = False) -> Library:
@@ -47,7 +54,9 @@ class LibraryStore:
         with self._database.writing() as connection:
             taken = connection.execute("SELECT 1 FROM libraries WHERE name = ?", (name,)).fetchone()
             if taken and not replace:
-                raise MolspaceError(f"A library called '{name}' exists already. Choose another name.")
+                raise MolspaceError(
+                    f"A library called '{name}' exists already. Choose another name."
+                )
             connection.execute(
                 "INSERT OR REPLACE INTO libraries VALUES (?, ?, ?)", (name, digest, len(library))
             )

@@ -30,11 +30,17 @@ def paper_folds(library: Library, grouped: bool = False) -> list[tuple[Array, Ar
 
     rows = np.arange(len(library))
     if grouped:
-        return list(GroupKFold(10, shuffle=True, random_state=12).split(rows, groups=structure_groups(library, rows)))
+        return list(
+            GroupKFold(10, shuffle=True, random_state=12).split(
+                rows, groups=structure_groups(library, rows)
+            )
+        )
     return list(KFold(10, shuffle=True, random_state=12).split(rows))
 
 
-def recipe_errors(library: Library, column: str, recipe: Recipe, grouped: bool = False) -> tuple[Array, float]:
+def recipe_errors(
+    library: Library, column: str, recipe: Recipe, grouped: bool = False
+) -> tuple[Array, float]:
     """Each fold's RMSE, with all fitting inside the fold, and the share inside the 95% intervals."""
     values, errors, inside = library.values(column), [], 0
     for train, test in paper_folds(library, grouped):

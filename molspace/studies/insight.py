@@ -13,14 +13,26 @@ from molspace.studies.recipes import Fitted
 
 def hyperparameters(model: Fitted) -> dict[str, float]:
     if isinstance(model, DefaultGP):
-        names = [*model.space.names, *model.space.trend_names, "what is peculiar to a molecule", "noise"]
+        names = [
+            *model.space.names,
+            *model.space.trend_names,
+            "what is peculiar to a molecule",
+            "noise",
+        ]
         weights = sorted(zip(names, model.weights.tolist(), strict=True), key=lambda pair: -pair[1])
-        fixed = {"warp power (1 is none)": model.scale.power, "values doubted": float(model.doubted.sum())}
+        fixed = {
+            "warp power (1 is none)": model.scale.power,
+            "values doubted": float(model.doubted.sum()),
+        }
         return fixed | {f"variance of {name}": weight for name, weight in weights}
     if isinstance(model, FeatureGP):
         found = model.engine.hyperparameters
         shape = {"shape": found.shape} if found.kernel == "rational quadratic" else {}
-        numbers = {"variance": found.variance, "length": found.length, "noise variance": found.noise}
+        numbers = {
+            "variance": found.variance,
+            "length": found.length,
+            "noise variance": found.noise,
+        }
         return numbers | shape | {"log likelihood": model.engine.log_likelihood}
     return {"gamma (fixed)": GAMMA, "ridge (fixed)": RIDGE}
 

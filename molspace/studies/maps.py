@@ -29,7 +29,9 @@ class Map:
 
     @property
     def unit(self) -> str:
-        return {"profile": "Å²", "structure": "standard deviations"}.get(self.representation, "image weight")
+        return {"profile": "Å²", "structure": "standard deviations"}.get(
+            self.representation, "image weight"
+        )
 
     def axis(self, number: int) -> str:
         return f"axis {number + 1} ({self.unit}), {self.ppca.explained[number]:.0%} of variance"
@@ -69,7 +71,9 @@ class Map:
         else:
             features = dense_features(larger, self.representation, len(self.library))[row]
         if np.isnan(features).all():
-            raise MolspaceError(f"It has no {self.representation} ({larger.molecules.profile_source.iloc[row]}).")
+            raise MolspaceError(
+                f"It has no {self.representation} ({larger.molecules.profile_source.iloc[row]})."
+            )
         return larger.subset([row]), features, self.ppca.scores(features[None])[0]
 
 
@@ -81,7 +85,9 @@ def natural_representation(library: Library) -> str:
 
 @lru_cache(maxsize=4)
 def map_of(library: Library, representation: str = "profile", axes: int = 2) -> Map:
-    features = library.sigma if representation == "profile" else dense_features(library, representation)
+    features = (
+        library.sigma if representation == "profile" else dense_features(library, representation)
+    )
     ppca = fit_ppca(features, axes)
     scores = np.where(np.isnan(features).all(1, keepdims=True), np.nan, ppca.scores(features))
     return Map(library, representation, features, ppca, scores)

@@ -48,7 +48,9 @@ class Recipe:
     def __post_init__(self) -> None:
         object.__setattr__(self, "representations", tuple(self.representations))
         choices = {"model": MODELS, "scale": SCALES, "kernel": tuple(KERNELS), "engine": ENGINES}
-        for name, options in (choices | {"labels": LABEL_SCALINGS, "features": FEATURE_SCALINGS}).items():
+        for name, options in (
+            choices | {"labels": LABEL_SCALINGS, "features": FEATURE_SCALINGS}
+        ).items():
             check_choice(name, getattr(self, name), options)
         for representation in self.representations or ("",):
             check_choice("representation", representation, REPRESENTATIONS)
@@ -108,7 +110,9 @@ def _fit(library: Library, seen: Observations, recipe: Recipe) -> Fitted:
     engine: Engine
     search = None
     if recipe.published_start:
-        engine = exact_gp.ExactGP(*data, exact_gp.fit_as_published(*data, exact_gp.REGRESSION_START))
+        engine = exact_gp.ExactGP(
+            *data, exact_gp.fit_as_published(*data, exact_gp.REGRESSION_START)
+        )
     elif recipe.engine == "molspace":
         hyperparameters, search = exact_gp.fit(*data, recipe.kernel, recipe.white_noise)
         engine = exact_gp.ExactGP(*data, hyperparameters)
@@ -130,7 +134,9 @@ def extended(model: Fitted, recipe: Recipe, larger: Library, known: int) -> Fitt
     return model
 
 
-def _scaled_features(library: Library, seen: Observations, recipe: Recipe, known: int | None) -> Array:
+def _scaled_features(
+    library: Library, seen: Observations, recipe: Recipe, known: int | None
+) -> Array:
     features = np.nan_to_num(dense_features(library, recipe.representations[0], known))
     if recipe.features == "none":
         return features

@@ -10,7 +10,12 @@ from molspace.campaigns.beliefs import Beliefs
 from molspace.campaigns.review import advice
 from molspace.campaigns.settings import Objective, Settings
 from molspace.libraries.library import Library
-from molspace.libraries.published import GAS_PROPERTIES, LOG_SCALED, VT2005_PROPERTIES, published_library
+from molspace.libraries.published import (
+    GAS_PROPERTIES,
+    LOG_SCALED,
+    VT2005_PROPERTIES,
+    published_library,
+)
 from molspace.studies.comparison import paper_ridge_errors
 from molspace.studies.maps import map_of
 from molspace.studies.recipes import Recipe
@@ -49,7 +54,9 @@ class Finding:
 def reproduce() -> Iterator[Finding]:
     library = published_library("vt2005")
     for code, column in VT2005_PROPERTIES.items():
-        study = Study(library, column, Recipe("paper", _scale(column), published_start=True), "paper")
+        study = Study(
+            library, column, Recipe("paper", _scale(column), published_start=True), "paper"
+        )
         r2, published = study.scores["R²"], _TEST_R2[code]
         yield Finding(f"Test R², {column}", str(published), f"{r2:.3f}", r2 >= published - 0.01)
     yield from _walks(Landscape(library, VT2005_PROPERTIES["BP"]))
@@ -57,14 +64,23 @@ def reproduce() -> Iterator[Finding]:
     for axis, (low, high) in enumerate(_ALKANE_RANGES):
         ends = alkanes[:, axis].min(), alkanes[:, axis].max()
         agrees = bool(np.allclose(ends, (low, high), rtol=0, atol=1))
-        yield Finding(f"n-Alkanes on axis {axis + 1}", f"{low} to {high}", "{:.1f} to {:.1f}".format(*ends), agrees)
+        yield Finding(
+            f"n-Alkanes on axis {axis + 1}",
+            f"{low} to {high}",
+            "{:.1f} to {:.1f}".format(*ends),
+            agrees,
+        )
     for code, (said, allowed) in _CAMPAIGNS.items():
         rank, found_at, stopped_at = paper_campaign(library, VT2005_PROPERTIES[code])
         verdict = None if allowed is None else rank == 1 and found_at <= allowed
         ours = f"rank {rank} at {found_at}, stop at {stopped_at}"
         yield Finding(f"Campaign, {VT2005_PROPERTIES[code]}", said, ours, verdict)
-    error = paper_ridge_errors(published_library("co2").subset(range(100)), GAS_PROPERTIES["co2"]).mean()
-    yield Finding("CO2 RMSE of persistence images (kcal/mol)", "0.44", f"{error:.3f}", bool(error < 0.445))
+    error = paper_ridge_errors(
+        published_library("co2").subset(range(100)), GAS_PROPERTIES["co2"]
+    ).mean()
+    yield Finding(
+        "CO2 RMSE of persistence images (kcal/mol)", "0.44", f"{error:.3f}", bool(error < 0.445)
+    )
 
 
 def _scale(column: str) -> str:

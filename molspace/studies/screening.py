@@ -1,6 +1,7 @@
 """Apply a trained model to many molecules."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from molspace.campaigns.beliefs import Beliefs, aim_of, to_model
 from molspace.campaigns.settings import Objective
 from molspace.chem.geometry import Geometry
 from molspace.errors import MolspaceError
+from molspace.libraries.importing.assembly import library_of
 from molspace.libraries.importing.records import read_records
 from molspace.libraries.library import Library
 from molspace.libraries.published import GAS_PROPERTIES, published_library
@@ -46,11 +48,11 @@ def predict_gases(geometries: Sequence[Geometry]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _screen_shapes(sources: Sequence[str], scheduler: str | None) -> pd.DataFrame:
+def _screen_shapes(sources: Sequence[str]) -> pd.DataFrame:
     gas_model()
     parts, faults = [], []
     block: list[Geometry] = []
-    for geometries, chunk_faults in geometry_chunks(sources, scheduler):
+    for geometries, chunk_faults in geometry_chunks(sources):
         block += geometries
         faults += chunk_faults
         if len(block) >= _BLOCK or len(faults) == len(sources):
@@ -60,36 +62,55 @@ def _screen_shapes(sources: Sequence[str], scheduler: str | None) -> pd.DataFram
     return table.where(pd.Series(faults) == "", axis=0).assign(problem=faults)
 
 
-def screen_library(library: Library, scheduler: str | None = None) -> pd.DataFrame:
-    """The paper's model on a library, by id. `problem` says why a molecule has no prediction."""
-    table = _screen_shapes(shape_sources(library), scheduler).set_axis(library.molecules.index)
-    return library.molecules[["name", "smiles"]].join(table)
+def screen_library(library: Library, studies: dict[str, Study] | None = None) -> pd.DataFrame:
+    """By id, a prediction and interval from each study, or from the paper's model for both gases.
+
+    The column `problem` says why a molecule has none.
+    """
+    table = library.molecules[["name", "smiles"]]
+    if studies is None:
+        return table.join(_screen_shapes(shape_sources(library)).set_axis(table.index))
+    for name, study in studies.items():
+        predicted = study.predict(library)
+        table = table.assign(
+            **{
+                name: predicted["mean"],
+                f"{name}_low": predicted.low,
+                f"{name}_high": predicted.high,
+            }
+        )
+    lost = table[list(studies)].isna().any(axis=1)
+    return table.assign(problem=np.where(lost, "The model cannot describe it.", ""))
 
 
-def screen_file(source: Source, scheduler: str | None = None) -> pd.DataFrame:
-    """The paper's model on a file: a row for each record, the unreadable and the repeated too."""
+def screen_file(source: Source, studies: dict[str, Study] | None = None) -> pd.DataFrame:
+    """As `screen_library`, with a row for each record: the unreadable and the repeated too."""
     records = read_records(source)
-    if not records:
-        raise MolspaceError("There are no molecules in that file.")
-    table = _screen_shapes(["" if r.fault else r.geometry or r.smiles for r in records], scheduler)
-    table["problem"] = [r.fault or problem for r, problem in zip(records, table.problem, strict=True)]
-    given = [(r.id or str(number), r.name, r.structure or r.smiles) for number, r in enumerate(records, 1)]
-    return pd.DataFrame(given, columns=["id", "name", "smiles"]).join(table).set_index("id")
+    readable = [
+        replace(record, id=str(row)) for row, record in enumerate(records) if not record.fault
+    ]
+    if not readable:
+        raise MolspaceError(
+            " ".join(["No molecule could be read.", *(record.fault for record in records[:1])])
+        )
+    table = (
+        screen_library(library_of(readable, {}), studies)
+        .rename(index=int)
+        .reindex(range(len(records)))
+    )
+    return table.assign(
+        id=[record.id or str(number) for number, record in enumerate(records, 1)],
+        name=[record.name for record in records],
+        smiles=[record.structure or record.smiles for record in records],
+        problem=[
+            record.fault or problem for record, problem in zip(records, table.problem, strict=True)
+        ],
+    ).set_index("id")
 
 
 def best_gas_studies() -> dict[str, Study]:
     library = published_library("co2")
     return {gas: Study(library, column, BEST_GAS_RECIPE) for gas, column in GAS_PROPERTIES.items()}
-
-
-def screen_with(studies: dict[str, Study], library: Library) -> pd.DataFrame:
-    """Any models on a library, in the layout of `screen_library`, with columns named by the keys."""
-    table = library.molecules[["name", "smiles"]]
-    for name, study in studies.items():
-        predicted = study.predict(library)
-        table = table.assign(**{name: predicted["mean"], f"{name}_low": predicted.low, f"{name}_high": predicted.high})
-    lost = table[list(studies)].isna().any(axis=1)
-    return table.assign(problem=np.where(lost, "The model cannot describe it.", ""))
 
 
 def campaign_studies(beliefs: Beliefs) -> dict[str, Study]:
@@ -103,7 +124,9 @@ def campaign_studies(beliefs: Beliefs) -> dict[str, Study]:
 
 def ranked(table: pd.DataFrame, goals: dict[str, Objective]) -> pd.DataFrame:
     """Best first by the first goal, with `front` true where no other molecule is better in all."""
-    merits = np.column_stack([aim_of(o).merit(to_model(table[name].to_numpy(), o.scale)) for name, o in goals.items()])
+    merits = np.column_stack(
+        [aim_of(o).merit(to_model(table[name].to_numpy(), o.scale)) for name, o in goals.items()]
+    )
     known, front = np.isfinite(merits).all(1), np.zeros(len(table), bool)
     front[known] = on_front(merits[known])
     return table.assign(front=front).iloc[np.argsort(-merits[:, 0], kind="stable")]

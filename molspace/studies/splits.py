@@ -16,7 +16,9 @@ def structure_groups(library: Library, rows: Array) -> Array:
     return np.asarray(pd.factorize(np.array(keys, object), sort=True)[0])
 
 
-def held_out_sets(library: Library, rows: Array, column: str, split: str, folds: int, seed: int) -> list[Array]:
+def held_out_sets(
+    library: Library, rows: Array, column: str, split: str, folds: int, seed: int
+) -> list[Array]:
     """Masks over `rows`, one for each fit."""
     groups = structure_groups(library, rows)
     shuffled = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
@@ -30,7 +32,9 @@ def held_out_sets(library: Library, rows: Array, column: str, split: str, folds:
         if column not in library.held_out:
             raise MolspaceError("Only the properties of VT-2005 have the paper's split.")
         return [np.isin([library.ids[row] for row in rows], library.held_out[column])]
-    families = pd.Series(library.molecules.family.to_numpy()[rows]).groupby(groups).transform("first")
+    families = (
+        pd.Series(library.molecules.family.to_numpy()[rows]).groupby(groups).transform("first")
+    )
     sizes = families.value_counts()
     if len(sizes) < 2:
         raise MolspaceError("Leaving a family out needs at least two families.")

@@ -38,7 +38,9 @@ class Study:
         check_choice("split", split, SPLITS)
         if readings is None:
             column, values = library.column(column), library.values(column)
-            readings = tuple((int(r), Reading(values[r])) for r in np.flatnonzero(np.isfinite(values)))
+            readings = tuple(
+                (int(r), Reading(values[r])) for r in np.flatnonzero(np.isfinite(values))
+            )
             if column in library.descriptor_columns:
                 others = tuple(c for c in library.descriptor_columns if c != column)
                 library = replace(library, descriptor_columns=others)
@@ -49,15 +51,26 @@ class Study:
         seen = observations(readings, self.recipe.scale)
         self.seen = seen[describable(library, self.recipe)[seen.rows]]
         self.unusable = len(seen) - len(self.seen)
-        if len(set(structure_groups(library, self.seen.rows))) < FEWEST or not np.ptp(self.seen.values):
-            raise MolspaceError(f"A model is tested on at least {FEWEST} molecules whose values differ.")
+        if len(set(structure_groups(library, self.seen.rows))) < FEWEST or not np.ptp(
+            self.seen.values
+        ):
+            raise MolspaceError(
+                f"A model is tested on at least {FEWEST} molecules whose values differ."
+            )
 
     @classmethod
     def of_campaign(
-        cls, beliefs: Beliefs, objective: str | None, recipe: Recipe, split: str = "leave-one-out", folds: int = 5
+        cls,
+        beliefs: Beliefs,
+        objective: str | None,
+        recipe: Recipe,
+        split: str = "leave-one-out",
+        folds: int = 5,
     ) -> "Study":
         chosen = beliefs.settings.objective(objective)
-        return cls(beliefs.library, chosen.heading, recipe, split, folds, readings=beliefs.readings(chosen))
+        return cls(
+            beliefs.library, chosen.heading, recipe, split, folds, readings=beliefs.readings(chosen)
+        )
 
     def _fit(self, seen: Observations) -> Fitted:
         return fit_model(self.library, seen, self.recipe)
@@ -71,7 +84,9 @@ class Study:
     def _masks(self) -> list[Array]:
         if self.split == "leave-one-out":
             return []
-        return held_out_sets(self.library, self.seen.rows, self.column, self.split, self._folds, self._seed)
+        return held_out_sets(
+            self.library, self.seen.rows, self.column, self.split, self._folds, self._seed
+        )
 
     @cached_property
     def model(self) -> Fitted:
@@ -83,7 +98,9 @@ class Study:
         """Each held-out value with its prediction. Detection limits train the model but are no test."""
         if self.split == "leave-one-out":
             if len(self.seen) > MAX_EXACT:
-                raise MolspaceError(f"Leave-one-out takes at most {MAX_EXACT:,} values. Choose another split.")
+                raise MolspaceError(
+                    f"Leave-one-out takes at most {MAX_EXACT:,} values. Choose another split."
+                )
             groups = structure_groups(self.library, self.seen.rows)
             return self._scored(self.seen, self.model.leave_one_out(groups))
         parts: list[pd.DataFrame] = []
@@ -104,7 +121,9 @@ class Study:
         return table[seen.bounds == 0]
 
     def _table(self, library: Library, rows: Array, belief: Prediction) -> pd.DataFrame:
-        numbers = dict(zip(("mean", "low", "high"), forecasts(belief, self.recipe.scale).T, strict=True))
+        numbers = dict(
+            zip(("mean", "low", "high"), forecasts(belief, self.recipe.scale).T, strict=True)
+        )
         return library.molecules.iloc[rows][["name", "smiles"]].assign(**numbers)
 
     @cached_property
@@ -126,7 +145,9 @@ class Study:
         honest = coverage >= 0.9 - 0.3 / np.sqrt(count)
         faults = self.model.search.faults
         if not r2 >= 0.3:
-            text = f"Do not rely on this model: {explains}. It needs more values or other descriptors."
+            text = (
+                f"Do not rely on this model: {explains}. It needs more values or other descriptors."
+            )
         elif not honest:
             text = f"Use its ranking but not its intervals: {explains}, yet {holds} only."
         elif r2 < 0.7 or count < 15 or faults:
@@ -136,7 +157,9 @@ class Study:
         if faults:
             text += f" The fit is doubtful, because {' and '.join(faults)}."
         if self.unusable:
-            text += f" {self.unusable:,} values were left out, as it cannot describe their molecules."
+            text += (
+                f" {self.unusable:,} values were left out, as it cannot describe their molecules."
+            )
         return text.startswith("This model can"), text
 
     def learning_curve(self) -> pd.DataFrame:

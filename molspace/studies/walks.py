@@ -7,10 +7,9 @@ import pandas as pd
 
 from molspace.arrays import Array
 from molspace.campaigns.beliefs import from_model
+from molspace.errors import MolspaceError
 from molspace.libraries.library import Library
 from molspace.libraries.lookup import find
-from molspace.errors import MolspaceError
-from molspace.models.observations import Observations
 from molspace.models.paper_models import FeatureGP
 from molspace.search.gradient import walk_gradient
 from molspace.studies.maps import Map
@@ -38,23 +37,38 @@ class Landscape:
         self._model, self._gp = model, model.exact()
 
     def _predicted(self, profiles: Array) -> Array:
-        return np.asarray(from_model(self._model.scale.inverse(self._gp.latent(profiles)[0]), self.study.recipe.scale))
+        return np.asarray(
+            from_model(
+                self._model.scale.inverse(self._gp.latent(profiles)[0]), self.study.recipe.scale
+            )
+        )
 
     def worst(self, maximise: bool = True) -> str:
         seen = self.study.seen
-        return self.study.library.ids[seen.rows[(seen.values if maximise else -seen.values).argmin()]]
+        return self.study.library.ids[
+            seen.rows[(seen.values if maximise else -seen.values).argmin()]
+        ]
 
     def walk(
-        self, start: object, maximise: bool = True, patience: int = 10, mask: str = "all bins", measured_only: bool = True
+        self,
+        start: object,
+        maximise: bool = True,
+        patience: int = 10,
+        mask: str = "all bins",
+        measured_only: bool = True,
     ) -> Path:
         """The paper walks among the molecules that have the property; `measured_only` does so too."""
         library = self.study.library
         first = library.row_of[find(library, start)]
         if not library.has_profile[first]:
             raise MolspaceError(f"{library.labels[first]} has no sigma profile to start from.")
-        rows = np.union1d(self.study.seen.rows if measured_only else np.flatnonzero(library.has_profile), [first])
+        rows = np.union1d(
+            self.study.seen.rows if measured_only else np.flatnonzero(library.has_profile), [first]
+        )
         profiles = self._model.features[rows]
-        walk = walk_gradient(self._gp, profiles, int(np.searchsorted(rows, first)), maximise, patience, mask)
+        walk = walk_gradient(
+            self._gp, profiles, int(np.searchsorted(rows, first)), maximise, patience, mask
+        )
         visited = rows[walk.rows]
         steps = {
             "molecule": [library.ids[row] for row in visited],
@@ -62,7 +76,9 @@ class Landscape:
             "predicted": self._predicted(profiles[walk.rows]),
             "measured": library.values(self.study.column)[visited],
         }
-        return Path(pd.DataFrame(steps), np.array(walk.gradients) * self._model.scale.spread, walk.best)
+        return Path(
+            pd.DataFrame(steps), np.array(walk.gradients) * self._model.scale.spread, walk.best
+        )
 
     def surface(self, chart: Map, size: int = 40) -> tuple[Array, Array, Array]:
         """The prediction for the profile that each point of the map's plane decodes to."""

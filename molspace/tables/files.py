@@ -15,7 +15,17 @@ from molspace.errors import MolspaceError
 
 MAX_BYTES = 1_000_000_000
 # What spreadsheets write. Among all encodings, a short file matches wrong ones too.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 cp1252 cp1251 gb18030 cp932 cp949".split()
+_ENCODINGS = [
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "cp1252",
+    "cp1251",
+    "gb18030",
+    "cp932",
+    "cp949",
+]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ _ONE_GUESS_AT_A_TIME = threading.Lock()
 
 def keep_to_this_machine() -> None:
     """Streamlit judges an unknown origin by asking a public service for this machine's address."""
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    for lookup in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, lookup, lambda: None)
 
 
 def require_access() -> None:
@@ -52,7 +53,12 @@ def _require_login(allowed: list[str]) -> None:
     logged_in = st.user.get("is_logged_in")
     email = str(st.user.get("email", "")).lower()
     verified = st.user.get("email_verified") not in (False, "false")
-    if logged_in and email and verified and any(fnmatchcase(email, user.strip()) for user in allowed):
+    if (
+        logged_in
+        and email
+        and verified
+        and any(fnmatchcase(email, user.strip()) for user in allowed)
+    ):
         st.sidebar.button("Log out", on_click=st.logout)
         return
     st.title("molspace")

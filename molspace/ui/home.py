@@ -20,7 +20,11 @@ def resume_campaigns(card: Any) -> None:
     if active.empty:
         card.write("No campaign is running yet. Yours will wait here, saved at every step.")
     for name, results in active.results.head(4).items():
-        card.page_link("pages/campaign.py", label=f"**{plain(name)}**, {results:,} results →", query_params={"campaign": name})
+        card.page_link(
+            "pages/campaign.py",
+            label=f"**{plain(name)}**, {results:,} results →",
+            query_params={"campaign": name},
+        )
     st.page_link("pages/learn.py", label="New to the method? Six short lessons show how it works →")
     if len(campaigns):
         with st.expander(f"All campaigns ({len(campaigns)})"):

@@ -31,7 +31,9 @@ class _Job:
 
     def _note(self, task: str, done: int, total: int) -> None:
         self.progress = (task, done, total)
-        if self.stop.is_set() or (not self._lasting and time.monotonic() - self.watched_at > _ABANDONED_AFTER):
+        if self.stop.is_set() or (
+            not self._lasting and time.monotonic() - self.watched_at > _ABANDONED_AFTER
+        ):
             raise _Stopped
 
     def _run(self, work: Callable[[], object]) -> None:
@@ -78,13 +80,18 @@ def _wait(key: Hashable, job: _Job, keep: bool) -> Any:
         while not job.done.wait(0.15):
             job.watched_at, (task, done, total) = time.monotonic(), job.progress
             counted = f"{task}: {done:,} of {total:,}" if total else f"{task}…"
-            bar.progress(min(done / total, 1.0) if total else 0.0, plain("Stopping…" if job.stop.is_set() else counted))
+            bar.progress(
+                min(done / total, 1.0) if total else 0.0,
+                plain("Stopping…" if job.stop.is_set() else counted),
+            )
         slot.empty()
     if job.error or not keep:
         with _lock:
             _jobs.pop(key, None)
     if isinstance(job.error, _Stopped):
-        raise MolspaceError("Stopped. What was finished is kept, so starting again goes on from there.")
+        raise MolspaceError(
+            "Stopped. What was finished is kept, so starting again goes on from there."
+        )
     if job.error:
         raise job.error
     return job.result

@@ -31,9 +31,11 @@ def browse() -> None:
         shelf = st.text_area("On the shelf: names, CAS numbers, SMILES or ids, one on a line")
 
     def matching() -> Array:
-        kept = passing(library, filters) & passing(library, Filters(with_substructures=tuple(pattern.split())))
+        kept = passing(library, filters) & passing(
+            library, Filters(with_substructures=tuple(pattern.split()))
+        )
         if shelf.strip():
-            kept &= library.molecules.index.isin(find_all(library, filter(str.strip, shelf.splitlines())))
+            kept &= library.molecules.index.isin(find_all(library, shelf.splitlines()))
         rows = search(library, text) if text else np.arange(len(library))
         return np.asarray(rows[kept[rows]])
 
@@ -52,7 +54,9 @@ def browse() -> None:
         return
     shown = library.molecules.iloc[rows[(page - 1) * _PAGE :][:_PAGE]]
     notes = [
-        "\n".join(f"{name}: {format_number(value)}" for name, value in values.dropna().head(3).items())
+        "\n".join(
+            f"{name}: {format_number(value)}" for name, value in values.dropna().head(3).items()
+        )
         for _, values in shown[library.properties].iterrows()
     ]
     widgets.cards(library, list(shown.index), notes, profiles=True)
@@ -65,22 +69,41 @@ def _actions(library: Library, rows: Array) -> None:
             name = st.text_input("Name of the new library")
             if st.button("Save"):
                 saved = space.save_library(library.subset(rows), name)
-                st.page_link("pages/new_campaign.py", label="Saved. Start a campaign on it →", query_params={"library": saved.name})
+                st.page_link(
+                    "pages/new_campaign.py",
+                    label="Saved. Start a campaign on it →",
+                    query_params={"library": saved.name},
+                )
         with st.popover("Add these to a campaign"), problems_shown():
             target = st.selectbox("Campaign", space.campaigns().index, None)
             if st.button("Add", disabled=target is None):
-                st.success(f"Added {space.campaign(str(target)).add_molecules(library.subset(rows)):,} that it did not have.")
-        widgets.download("Download with profiles", f"{library.name}.csv", lambda: csv_bytes(library.subset(rows).flat_table()))
+                st.success(
+                    f"Added {space.campaign(str(target)).add_molecules(library.subset(rows)):,} that it did not have."
+                )
+        widgets.download(
+            "Download with profiles",
+            f"{library.name}.csv",
+            lambda: csv_bytes(library.subset(rows).flat_table()),
+        )
         if library.name not in BUILT_IN:
             with st.popover("More"):
                 lacking = len(library) - len(computed_rows(library))
-                st.caption(f"DFT takes seconds to a minute for each of the {lacking:,} molecules without a computed profile. You may leave this page meanwhile.")
+                st.caption(
+                    f"DFT takes seconds to a minute for each of the {lacking:,} molecules without a computed profile. You may leave this page meanwhile."
+                )
                 if st.button("Compute profiles by DFT", disabled=not lacking):
                     jobs.start(key, partial(space.compute_profiles, library.name))
-                if st.button("Remove this library", disabled=not st.checkbox("I want to remove it; campaigns keep their copies")):
+                if st.button(
+                    "Remove this library",
+                    disabled=not st.checkbox("I want to remove it; campaigns keep their copies"),
+                ):
                     space.remove_library(library.name)
                     st.switch_page("pages/libraries.py", query_params={"library": "starter"})
-        st.page_link("pages/new_campaign.py", label="Start a campaign on the whole library →", query_params={"library": library.name})
+        st.page_link(
+            "pages/new_campaign.py",
+            label="Start a campaign on the whole library →",
+            query_params={"library": library.name},
+        )
     if jobs.exists(key):
         left = jobs.follow(key, keep=False)
         st.success(plain("\n".join(["The DFT profiles are saved.", *left[:30]])))

@@ -20,7 +20,14 @@ from molspace.studies.study import Study
 from molspace.tables.reading import split_unit
 from molspace.ui import jobs, widgets
 from molspace.ui.messages import plain
-from molspace.ui.session import choose_library, choose_property, choose_scale, loaded_library, open_campaign, workspace
+from molspace.ui.session import (
+    choose_library,
+    choose_property,
+    choose_scale,
+    loaded_library,
+    open_campaign,
+    workspace,
+)
 from molspace.workspace.presets import PAPER_BATCH, affinity_campaign
 
 _MODELS = {
@@ -30,7 +37,10 @@ _MODELS = {
     "property": "A library's known property",
 }
 # Binding CO2 is wanted, and binding N2 is not.
-_GAS_GOALS = {"co2": Objective("CO2 energy", "min", UNIT), "n2": Objective("N2 energy", "max", UNIT)}
+_GAS_GOALS = {
+    "co2": Objective("CO2 energy", "min", UNIT),
+    "n2": Objective("N2 energy", "max", UNIT),
+}
 _GASES = {"co2": "CO2", "n2": "N2"}
 
 
@@ -38,7 +48,9 @@ def screen() -> None:
     first, second, third = st.columns(3)
     kind = widgets.named_choice(first, "Model", _MODELS, key="model", bind="query-params")
     if kind.startswith("co2"):
-        st.caption("These are trained on a published set. Offline, Active learning makes a model with xTB instead.")
+        st.caption(
+            "These are trained on a published set. Offline, Active learning makes a model with xTB instead."
+        )
     library = choose_library(second)
     model, goals, work = _chosen_model(kind, library, third)
     key = ("screen", library.digest, model)
@@ -47,31 +59,55 @@ def screen() -> None:
     if jobs.exists(key):
         _results(library, jobs.follow(key), goals)
     else:
-        st.caption("Screening goes on if you reload or leave this page, and picks up where it was after a stop.")
+        st.caption(
+            "Screening goes on if you reload or leave this page, and picks up where it was after a stop."
+        )
 
 
-def _chosen_model(kind: str, library: Library, where: Any) -> tuple[Hashable, dict[str, Objective], Callable[[], pd.DataFrame]]:
+def _chosen_model(
+    kind: str, library: Library, where: Any
+) -> tuple[Hashable, dict[str, Objective], Callable[[], pd.DataFrame]]:
     if kind.startswith("co2"):
         loaded_library("co2")
         if kind == "co2-best":
-            return kind, _GAS_GOALS, lambda: screening.screen_with(screening.best_gas_studies(), library)
+            return (
+                kind,
+                _GAS_GOALS,
+                lambda: screening.screen_library(library, screening.best_gas_studies()),
+            )
         return kind, _GAS_GOALS, partial(screening.screen_library, library)
     if kind == "campaign":
-        name = where.selectbox("Campaign", workspace().campaigns(archived=True).index, key="campaign", bind="query-params")
+        name = where.selectbox(
+            "Campaign",
+            workspace().campaigns(archived=True).index,
+            key="campaign",
+            bind="query-params",
+        )
         if name is None:
             st.info("There is no campaign yet. Start one under Active learning.")
             st.stop()
         beliefs = workspace().campaign(name).beliefs()
         goals = {objective.name: objective for objective in beliefs.settings.objectives}
         model = tuple((objective, beliefs.readings(objective)) for objective in goals.values())
-        return (name, model), goals, lambda: screening.screen_with(screening.campaign_studies(beliefs), library)
+        return (
+            (name, model),
+            goals,
+            lambda: screening.screen_library(library, screening.campaign_studies(beliefs)),
+        )
     source = loaded_library(where.selectbox("Trained on", workspace().libraries()))
     left, middle, right = st.columns(3)
     column = choose_property(source, left)
-    scale, goal = choose_scale(middle, column), widgets.named_choice(right, "Best is", {"max": "highest", "min": "lowest"})
+    scale, goal = (
+        choose_scale(middle, column),
+        widgets.named_choice(right, "Best is", {"max": "highest", "min": "lowest"}),
+    )
     study = Study(source, column, quick_recipe(source, column, scale))
     objective = Objective(split_unit(column)[0], goal, split_unit(column)[1])
-    return (source.digest, column, scale), {column: objective}, partial(screening.screen_with, {column: study}, library)
+    return (
+        (source.digest, column, scale),
+        {column: objective},
+        partial(screening.screen_library, library, {column: study}),
+    )
 
 
 def _results(library: Library, table: pd.DataFrame, goals: dict[str, Objective]) -> None:
@@ -81,14 +117,24 @@ def _results(library: Library, table: pd.DataFrame, goals: dict[str, Objective])
     if goals is _GAS_GOALS:
         text += " " + screening.hits_sentence(table)
     st.success(plain(text))
-    about = "No other molecule beats one on the selective front in both properties. Its bars are 95% intervals." * (len(goals) > 1)
-    widgets.chart(screened(ranked, ranked.front, {name: o.heading for name, o in goals.items()}), "screened", about=about)
+    about = (
+        "No other molecule beats one on the selective front in both properties. Its bars are 95% intervals."
+        * (len(goals) > 1)
+    )
+    widgets.chart(
+        screened(ranked, ranked.front, {name: o.heading for name, o in goals.items()}),
+        "screened",
+        about=about,
+    )
     widgets.download_table("Download all results", f"{library.name} screened", ranked)
     only_front = len(goals) > 1 and st.toggle("Only the selective front")
     best = (ranked[ranked.front] if only_front else ranked).dropna(subset=lead).head(8)
     st.subheader(plain(f"The best by {objective.name}"), anchor=False)
     notes = [
-        "\n".join(f"{o.name}: {Forecast(row[n], row[f'{n}_low'], row[f'{n}_high']).describe(o)}" for n, o in goals.items())
+        "\n".join(
+            f"{o.name}: {Forecast(row[n], row[f'{n}_low'], row[f'{n}_high']).describe(o)}"
+            for n, o in goals.items()
+        )
         for _, row in best.iterrows()
     ]
     widgets.cards(library, list(best.index), notes)
@@ -106,27 +152,52 @@ def active_learning() -> None:
     library = choose_library(first)
     gas = widgets.named_choice(second, "Gas", _GASES)
     labels = {"xtb": "GFN2-xTB, computed here", "dft": "My own DFT, after the paper's values"}
-    xtb = widgets.named_choice(third, "Label with", labels, help="xTB and DFT energies differ, so a campaign holds one kind.") == "xtb"
+    xtb = (
+        widgets.named_choice(
+            third,
+            "Label with",
+            labels,
+            help="xTB and DFT energies differ, so a campaign holds one kind.",
+        )
+        == "xtb"
+    )
     if not xtb:
         loaded_library("co2")
-    name, space = st.text_input("Campaign name", f"{_GASES[gas]} on {library.name} by {'xTB' if xtb else 'DFT'}"), workspace()
+    name, space = (
+        st.text_input(
+            "Campaign name", f"{_GASES[gas]} on {library.name} by {'xTB' if xtb else 'DFT'}"
+        ),
+        workspace(),
+    )
     if st.button("Create the campaign", type="primary"):
-        campaign = jobs.computed(("affinity", name), partial(affinity_campaign, space, name, library.name, gas, xtb), keep=False)
+        campaign = jobs.computed(
+            ("affinity", name),
+            partial(affinity_campaign, space, name, library.name, gas, xtb),
+            keep=False,
+        )
         open_campaign(campaign.name, "Batch")
 
 
 def comparison() -> None:
-    st.caption("The paper's figure 3: five descriptions of a geometry under three learners, each tuned inside the same ten folds.")
+    st.caption(
+        "The paper's figure 3: five descriptions of a geometry under three learners, each tuned inside the same ten folds."
+    )
     library = loaded_library("co2")
     left, right = st.columns(2)
     column = GAS_PROPERTIES[widgets.named_choice(left, "Gas", _GASES)]
-    count = right.selectbox("Molecules", (100, len(library)), help="The paper compares on its first 100.")
+    count = right.selectbox(
+        "Molecules", (100, len(library)), help="The paper compares on its first 100."
+    )
     key = ("comparison", column, count)
     if st.button("Compare", type="primary"):
         jobs.start(key, partial(compare_representations, library.subset(range(count)), column))
     if jobs.exists(key):
         table, missing = jobs.follow(key)
-        widgets.chart(representation_bars(table), "comparison", about="Root-mean-square error; lower is better. Whiskers are one standard deviation over the folds.")
+        widgets.chart(
+            representation_bars(table),
+            "comparison",
+            about="Root-mean-square error; lower is better. Whiskers are one standard deviation over the folds.",
+        )
         st.dataframe(table, hide_index=True)
         for reason in missing:
             st.info(plain(reason))

@@ -34,7 +34,9 @@ def spend(form: str) -> None:
 
 
 def open_campaign(name: str, tab: str | None = None) -> None:
-    st.switch_page("pages/campaign.py", query_params={"campaign": name} | ({"tab": tab} if tab else {}))
+    st.switch_page(
+        "pages/campaign.py", query_params={"campaign": name} | ({"tab": tab} if tab else {})
+    )
 
 
 def choose_campaign(where: Any) -> str:
@@ -56,7 +58,14 @@ def choose_campaign(where: Any) -> str:
         st.query_params.from_dict({"campaign": st.session_state.pop(key)})
 
     if names:
-        where.selectbox("Campaign", names, names.index(name) if name else None, key=key, on_change=switch, label_visibility="collapsed")
+        where.selectbox(
+            "Campaign",
+            names,
+            names.index(name) if name else None,
+            key=key,
+            on_change=switch,
+            label_visibility="collapsed",
+        )
     if name is None:
         st.info("A campaign is one search for the best molecule. Start one, or try the demo.")
         st.page_link("pages/new_campaign.py", label="New campaign →")
@@ -89,20 +98,39 @@ def choose_library(where: Any = st, key: str = "library") -> Library:
     """The choice follows the user from page to page, and is kept in the address."""
     help_text = "A pool of candidate molecules. Add your own on the Libraries page."
     name = where.selectbox(
-        "Library", workspace().libraries(), key=key, bind="query-params", persist_state="session", help=help_text
+        "Library",
+        workspace().libraries(),
+        key=key,
+        bind="query-params",
+        persist_state="session",
+        help=help_text,
     )
     return loaded_library(name)
 
 
 def choose_property(library: Library, where: Any = st) -> str:
     if not library.properties:
-        st.info("This library has no known values. Choose another, or import a table that has some.")
+        st.info(
+            "This library has no known values. Choose another, or import a table that has some."
+        )
         st.page_link("pages/libraries.py", label="Go to Libraries")
         st.stop()
     return str(where.selectbox("Property", library.properties, key=f"property of {library.name}"))
 
 
-def choose_scale(where: Any = st, column: str = "", key: str | None = None, scale: str | None = None) -> str:
-    help_text = "Choose log for values that span orders of magnitude, such as rates or solubilities."
+def choose_scale(
+    where: Any = st, column: str = "", key: str | None = None, scale: str | None = None
+) -> str:
+    help_text = (
+        "Choose log for values that span orders of magnitude, such as rates or solubilities."
+    )
     logarithmic = scale == "log" if scale else column in LOG_SCALED
-    return str(where.selectbox("Scale", ("linear", "log"), int(logarithmic), key=key or f"scale of {column}", help=help_text))
+    return str(
+        where.selectbox(
+            "Scale",
+            ("linear", "log"),
+            int(logarithmic),
+            key=key or f"scale of {column}",
+            help=help_text,
+        )
+    )

@@ -34,13 +34,18 @@ def explore(layout: Map) -> None:
     extra, placed = [figures.marks(layout.scores[rows[:300]], "selected")] * bool(len(rows)), None
     if typed:
         with controls, problems_shown():
-            placed = jobs.computed(("place", library.digest, layout.representation, len(layout.ppca.variances), typed), lambda: layout.place(widgets.typed_molecules(typed)))
+            placed = jobs.computed(
+                ("place", library.digest, layout.representation, len(layout.ppca.variances), typed),
+                lambda: layout.place(widgets.typed_molecules(typed)),
+            )
             extra.append(figures.marks(placed[2][None], typed, GREEN))
 
     def remember() -> None:
         # A changed figure forgets its selection, so it is copied out here.
         outlines = _outlines(st.session_state.map.selection)
-        chosen = layout.inside(outlines[-1]) if outlines else np.array(widgets.selected_keys("map"), int)
+        chosen = (
+            layout.inside(outlines[-1]) if outlines else np.array(widgets.selected_keys("map"), int)
+        )
         if len(chosen):
             st.session_state[key] = chosen
 
@@ -48,7 +53,11 @@ def explore(layout: Map) -> None:
         figure = _coloured(layout, colour, extra)
     with canvas:
         flat = layout.scores.shape[1] == 2
-        hint = "Click a molecule, or draw a lasso with the tools above the map." if flat else "Drag to turn. Select in 2D, or with Find."
+        hint = (
+            "Click a molecule, or draw a lasso with the tools above the map."
+            if flat
+            else "Drag to turn. Select in 2D, or with Find."
+        )
         if len(layout.placed) > figures.MOST_DRAWN:
             hint += f" A sample of the {len(layout.placed):,} molecules is drawn; a lasso selects among all."
         if len(layout.placed) < len(library):
@@ -62,7 +71,10 @@ def explore(layout: Map) -> None:
 
 
 def _outlines(selection: Any) -> list[Array]:
-    boxes = [np.array([np.repeat(box["x"], 2), np.roll(np.repeat(box["y"], 2), 1)]).T for box in selection.box]
+    boxes = [
+        np.array([np.repeat(box["x"], 2), np.roll(np.repeat(box["y"], 2), 1)]).T
+        for box in selection.box
+    ]
     return boxes + [np.array([lasso["x"], lasso["y"]]).T for lasso in selection.lasso]
 
 
@@ -72,12 +84,17 @@ def _coloured(layout: Map, colour: str, extra: list[Trace]) -> Figure:
         families = library.molecules.family
         largest = list(families[families != ""].value_counts().index)
         chosen = st.multiselect("Families", largest, largest[:4], max_selections=7)
-        return figures.by_group(layout, {name: (families == name).to_numpy() for name in chosen}, extra)
+        return figures.by_group(
+            layout, {name: (families == name).to_numpy() for name in chosen}, extra
+        )
     column = choose_property(library)
     scale, title, values = choose_scale(st, column), column, library.values(column)
     if colour != "property":
         recipe = quick_recipe(library, column, scale)
-        table = jobs.computed(("predict", library.digest, column, recipe), lambda: Study(library, column, recipe).predict())
+        table = jobs.computed(
+            ("predict", library.digest, column, recipe),
+            lambda: Study(library, column, recipe).predict(),
+        )
         values, title = table["mean"].to_numpy(), f"predicted {column}"
         if colour == "uncertainty":
             width = table.high / table.low if scale == "log" else table.high - table.low
@@ -90,7 +107,11 @@ def _coloured(layout: Map, colour: str, extra: list[Trace]) -> Figure:
 def _with_neighbours(layout: Map, molecule: Library, features: Array) -> None:
     library = layout.library
     near, distances = layout.nearest(features, 4)
-    others = [(r, d) for r, d in zip(near, distances, strict=True) if d or library.smiles[r] != molecule.smiles[0]][:3]
+    others = [
+        (r, d)
+        for r, d in zip(near, distances, strict=True)
+        if d or library.smiles[r] != molecule.smiles[0]
+    ][:3]
     left, right = st.columns([1, 3])
     with left:
         st.markdown("**This molecule**")
@@ -98,7 +119,9 @@ def _with_neighbours(layout: Map, molecule: Library, features: Array) -> None:
     with right:
         st.markdown("**Its nearest neighbours**")
         notes = [f"distance {distance:.3g} ({layout.unit})" for _, distance in others]
-        widgets.cards(library, [library.ids[row] for row, _ in others], notes, profiles=True, across=3)
+        widgets.cards(
+            library, [library.ids[row] for row, _ in others], notes, profiles=True, across=3
+        )
 
 
 def _selection(layout: Map, rows: Array) -> None:
@@ -107,16 +130,31 @@ def _selection(layout: Map, rows: Array) -> None:
     if len(rows) == 1:
         if rows[0] in layout.placed:
             place = zip(layout.scores[rows[0]], layout.uncertainty(rows[0]), strict=True)
-            st.caption(plain("Position, with the standard deviation of its latent posterior: " + ", ".join(f"{s:.3g} ± {u:.2g}" for s, u in place)))
+            st.caption(
+                plain(
+                    "Position, with the standard deviation of its latent posterior: "
+                    + ", ".join(f"{s:.3g} ± {u:.2g}" for s, u in place)
+                )
+            )
             _with_neighbours(layout, library.subset(rows), layout.features[rows[0]])
         else:
             widgets.cards(library, [library.ids[rows[0]]], profiles=True)
-        st.page_link("pages/new_campaign.py", label="Start a campaign from this molecule →", query_params={"library": library.name, "first": library.ids[rows[0]]})
+        st.page_link(
+            "pages/new_campaign.py",
+            label="Start a campaign from this molecule →",
+            query_params={"library": library.name, "first": library.ids[rows[0]]},
+        )
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name for these as a library", f"{len(rows)} of {library.name}", width=320)
+        name = st.text_input(
+            "Name for these as a library", f"{len(rows)} of {library.name}", width=320
+        )
         if st.button("Start a campaign on the selection", type="primary"):
             saved = workspace().save_library(library.subset(rows), name)
             st.switch_page("pages/new_campaign.py", query_params={"library": saved.name})
     widgets.cards(library, [library.ids[row] for row in rows[:8]])
-    widgets.chart(curves({library.labels[row]: library.sigma[row] for row in rows[:7]}), "selected profiles", "The first of their profiles")
+    widgets.chart(
+        curves({library.labels[row]: library.sigma[row] for row in rows[:7]}),
+        "selected profiles",
+        "The first of their profiles",
+    )

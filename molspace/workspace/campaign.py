@@ -1,13 +1,12 @@
 """A stored campaign, for pages, the command line and notebooks. Each change is durable on return."""
 
 import os
-from pathlib import Path
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import date as Date
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from molspace.campaigns import edits, review, tables
@@ -16,9 +15,9 @@ from molspace.campaigns.measuring import Measure, measure_all, measuring_functio
 from molspace.campaigns.outcomes import corrected, parse_result
 from molspace.campaigns.questions import Answer, about, prediction_table
 from molspace.campaigns.recommend import PoolExhausted, recommend
-from molspace.campaigns.records import AuditEntry, Experiment, Result, State, Suggestion
+from molspace.campaigns.records import AuditEntry, Experiment, State, Suggestion
 from molspace.campaigns.results_file import Plan, Row, plan_import, read_results
-from molspace.campaigns.settings import Objective, Settings, checked_name
+from molspace.campaigns.settings import Settings, checked_name
 from molspace.campaigns.transfer import earlier_rows, known_rows, merged
 from molspace.campaigns.validity import check_results, check_settings
 from molspace.errors import MolspaceError
@@ -26,13 +25,12 @@ from molspace.libraries.importing.assembly import draft_library
 from molspace.libraries.library import Library
 from molspace.libraries.lookup import find
 from molspace.libraries.spaces import space_of
-from molspace.storage.archive import archive_bytes, pools_used
+from molspace.reports.exports import export_bytes, kind_for
 from molspace.storage.campaigns import CampaignStore, Change
 from molspace.storage.libraries import LibraryStore
 from molspace.tables.dates import parse_date
 from molspace.tables.files import Source
 from molspace.tables.writing import save
-from molspace.reports.exports import export_bytes, kind_for
 
 
 def today() -> str:
@@ -68,10 +66,14 @@ class Campaign:
         state = state or self.state()
         return Beliefs(self._pool(state), state.settings, state.experiments)
 
-    def _change(self, action: str, edit: Callable[[State], Change], token: str | None = None) -> State:
+    def _change(
+        self, action: str, edit: Callable[[State], Change], token: str | None = None
+    ) -> State:
         def checked(state: State) -> Change:
             if state.header.archived and action not in ("archive", "rename"):
-                raise MolspaceError(f"'{state.header.name}' is archived. Unarchive it to change it.")
+                raise MolspaceError(
+                    f"'{state.header.name}' is archived. Unarchive it to change it."
+                )
             change = edit(state)
             check_results(change.state, self._pool(change.state))
             return change
@@ -99,7 +101,9 @@ class Campaign:
             suggestions = recommend(pool, state.settings, state.experiments, count)
             after = edits.with_suggestions(state, suggestions, provisional)
             added.extend(after.experiments[-len(suggestions) :])
-            return Change(after, "Suggested " + "; ".join(pool.label(s.molecule) for s in suggestions))
+            return Change(
+                after, "Suggested " + "; ".join(pool.label(s.molecule) for s in suggestions)
+            )
 
         # Describing a large library takes a while, and other writers should not wait for it.
         if (before := self.state()).settings.strategy == "default":
@@ -157,7 +161,12 @@ class Campaign:
         self._change("record", edit, token)
 
     def correct(
-        self, experiment: int, value: object = None, error: object = None, note: str | None = None, date: object = None
+        self,
+        experiment: int,
+        value: object = None,
+        error: object = None,
+        note: str | None = None,
+        date: object = None,
     ) -> None:
         """Change what is given and keep the rest. `experiment` is a number from `measurements`."""
 
@@ -187,7 +196,11 @@ class Campaign:
         def edit(state: State, trail: list[AuditEntry]) -> Change:
             undone.extend(e for e in edits.undoable(trail) if change in (None, e.number))
             if not undone:
-                raise MolspaceError("There is nothing to undo." if change is None else f"Change {change} cannot be undone.")
+                raise MolspaceError(
+                    "There is nothing to undo."
+                    if change is None
+                    else f"Change {change} cannot be undone."
+                )
             after = edits.with_undo(state, undone[-1])
             pool = self._pool(after)
             after = edits.withdrawn(after, lambda e: e.molecule not in pool.row_of)
@@ -200,7 +213,9 @@ class Campaign:
     def preview_results(self, source: Source, columns: Mapping[str, str] | None = None) -> Plan:
         """What `import_results` would do with each row."""
         state = self.state()
-        return plan_import(state, read_results(source, self._pool(state), state.settings, columns), today())
+        return plan_import(
+            state, read_results(source, self._pool(state), state.settings, columns), today()
+        )
 
     def import_results(self, source: Source, columns: Mapping[str, str] | None = None) -> int:
         """All of a CSV or Excel file, or nothing. Returns how many of its rows were not there yet."""
@@ -237,7 +252,11 @@ class Campaign:
         return plans[0].changes
 
     def _with_pool(self, state: State, pool: Library) -> State:
-        return state if pool is self._pool(state) else edits.with_header(state, pool=self._libraries.keep(pool))
+        return (
+            state
+            if pool is self._pool(state)
+            else edits.with_header(state, pool=self._libraries.keep(pool))
+        )
 
     def add_molecules(self, source: Source | Library) -> int:
         """Add candidates from a library or a file, if all its rows can be read. Returns how many."""
@@ -247,7 +266,9 @@ class Campaign:
         def edit(state: State) -> Change:
             after = self._with_pool(state, merged(self._pool(state), other)[0])
             counts.append(len(self._pool(after)) - len(self._pool(state)))
-            return Change(edits.refreshed(after) if counts[0] else state, f"Added {counts[0]:,} molecules")
+            return Change(
+                edits.refreshed(after) if counts[0] else state, f"Added {counts[0]:,} molecules"
+            )
 
         self._change("add molecules", edit)
         return counts[0]
@@ -265,7 +286,9 @@ class Campaign:
 
     def rename(self, name: str) -> None:
         name = checked_name(name, "campaign")
-        self._change("rename", lambda s: Change(edits.with_header(s, name=name), f"Renamed to {name}"))
+        self._change(
+            "rename", lambda s: Change(edits.with_header(s, name=name), f"Renamed to {name}")
+        )
 
     def archive(self, archived: bool = True) -> None:
         summary = "Archived" if archived else "Unarchived"
@@ -293,7 +316,9 @@ class Campaign:
         state = self.state()
         return tables.measurement_table(state, self._pool(state))
 
-    def predict(self, molecules: Iterable[object] | None = None, objective: str | None = None) -> pd.DataFrame:
+    def predict(
+        self, molecules: Iterable[object] | None = None, objective: str | None = None
+    ) -> pd.DataFrame:
         """By id: mean, and low and high of the 95% interval of a new measurement."""
         return prediction_table(self.beliefs(), molecules, objective)
 
@@ -319,7 +344,9 @@ class Campaign:
 
     def export_bytes(self, kind: str) -> bytes:
         state, trail = self._campaigns.snapshot(self._key)
-        return export_bytes(kind, state, trail, lambda d: self._libraries.pool(d, state.header.library))
+        return export_bytes(
+            kind, state, trail, lambda d: self._libraries.pool(d, state.header.library)
+        )
 
     def export(self, path: str | os.PathLike[str], kind: str | None = None) -> None:
         """Write one of `exports.KINDS`; by default, the one that the file's ending implies."""

@@ -24,7 +24,9 @@ def demo_campaign(workspace: Workspace) -> Campaign:
     return workspace.create_campaign(name, library, objective, unit=unit)
 
 
-def affinity_campaign(workspace: Workspace, name: str, library: str, gas: str = "co2", xtb: bool = False) -> Campaign:
+def affinity_campaign(
+    workspace: Workspace, name: str, library: str, gas: str = "co2", xtb: bool = False
+) -> Campaign:
     """The second paper's active learning: the strongest predicted binders, batch after batch.
 
     It starts from the published DFT energies or, with `xtb`, from nothing.
@@ -34,4 +36,6 @@ def affinity_campaign(workspace: Workspace, name: str, library: str, gas: str = 
         known = GAS_PROPERTIES[gas]
         pool = replace(merged(workspace.library("co2"), pool)[0], name=f"co2 and {library}")
         objective = split_unit(known)[0]
-    return workspace.create_campaign(name, pool, objective, "min", strategy="paper-images", unit=UNIT, known=known)
+    return workspace.create_campaign(
+        name, pool, objective, "min", strategy="paper-images", unit=UNIT, known=known
+    )

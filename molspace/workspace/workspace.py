@@ -54,20 +54,26 @@ class Workspace:
         if name in BUILT_IN:
             return starter_library() if name == "starter" else published_library(name)
         if (library := self._libraries.load(name)) is None:
-            raise MolspaceError(f"There is no library called '{name}'. There are: {'; '.join(self.libraries())}.")
+            raise MolspaceError(
+                f"There is no library called '{name}'. There are: {'; '.join(self.libraries())}."
+            )
         return library
 
-    def _free_name(self, name: str) -> str:
+    def free_library_name(self, name: str) -> str:
         name = checked_name(name, "library")
         if name in self.libraries():
             raise MolspaceError(f"A library called '{name}' exists already. Choose another name.")
         return name
 
     def save_library(self, library: Library, name: str) -> Library:
-        return self._libraries.save(self._free_name(name), library)
+        return self._libraries.save(self.free_library_name(name), library)
 
     def import_library(
-        self, path: Source, name: str | None = None, columns: Columns | None = None, profiles_like: str | None = None
+        self,
+        path: Source,
+        name: str | None = None,
+        columns: Columns | None = None,
+        profiles_like: str | None = None,
     ) -> Library:
         """Import a file, folder or zip. Rows that were not taken as they stood are in `.problems`.
 
@@ -75,15 +81,21 @@ class Workspace:
         """
         if name is None:
             name = Path(path).name.partition(".")[0] if isinstance(path, str | os.PathLike) else ""
-        name = self._free_name(name)
+        name = self.free_library_name(name)
         draft = draft_library(path, columns, self.library(profiles_like) if profiles_like else None)
         library = self.save_library(draft.library, name)
         if len(draft.problems):
-            warnings.warn("\n".join([draft.summary(), *draft.lines()]), ImportProblems, stacklevel=2)
+            warnings.warn(
+                "\n".join([draft.summary(), *draft.lines()]), ImportProblems, stacklevel=2
+            )
         return replace(library, problems=draft.problems)
 
     def sub_library(
-        self, parent: str, name: str, filters: Filters | None = None, molecules: Iterable[object] | None = None
+        self,
+        parent: str,
+        name: str,
+        filters: Filters | None = None,
+        molecules: Iterable[object] | None = None,
     ) -> Library:
         """The molecules of `parent` that pass the filters and, if a list is given, are on it."""
         library = self.library(parent)
@@ -95,7 +107,9 @@ class Workspace:
     def compute_profiles(self, name: str) -> list[str]:
         """Replace a library's predicted profiles by DFT ones. Returns why any were left."""
         if name in BUILT_IN:
-            raise MolspaceError(f"'{name}' is built in. Make a sub-library of it, and compute that.")
+            raise MolspaceError(
+                f"'{name}' is built in. Make a sub-library of it, and compute that."
+            )
         library, left = with_dft_profiles(self.library(name))
         self._libraries.save(name, library, replace=True)
         return left
@@ -107,7 +121,15 @@ class Workspace:
     def campaigns(self, archived: bool = False) -> pd.DataFrame:
         """By name, the most recently changed first; with `archived`, those too."""
         rows = [
-            (c.header.name, c.header.settings.describe(), c.header.library, c.results, c.pending, c.changed, c.header.archived)
+            (
+                c.header.name,
+                c.header.settings.describe(),
+                c.header.library,
+                c.results,
+                c.pending,
+                c.changed,
+                c.header.archived,
+            )
             for c in self._campaigns.listing()
             if archived or not c.header.archived
         ]
@@ -174,7 +196,9 @@ class Workspace:
         names = {state.header.name: checked_name(name or state.header.name, "campaign")}
 
         def here(header: Header) -> Header:
-            return replace(header, pool=digests[header.pool], name=names.get(header.name, header.name))
+            return replace(
+                header, pool=digests[header.pool], name=names.get(header.name, header.name)
+            )
 
         def moved(entry: AuditEntry) -> AuditEntry:
             headers = entry.difference.header

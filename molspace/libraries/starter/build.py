@@ -39,7 +39,11 @@ def _write_surfaces(folder: Path) -> None:
     for name, smiles in {"water": "O", "methane": "C", "propane": "CCC"}.items():
         surface = compute_surface(smiles)
         table = pd.DataFrame(surface.positions.round(3), columns=["x", "y", "z"])
-        tables.append(table.assign(area=surface.areas, charge=surface.charges, name=name)[surface.areas > 1e-3])
+        tables.append(
+            table.assign(area=surface.areas, charge=surface.charges, name=name)[
+                surface.areas > 1e-3
+            ]
+        )
     with replacing(folder / "surfaces.csv") as scratch:
         pd.concat(tables).to_csv(scratch, index=False, float_format="%.4g", lineterminator="\n")
 

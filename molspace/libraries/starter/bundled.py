@@ -31,6 +31,8 @@ def starter_library() -> Library:
 def teaching_surfaces() -> dict[str, Surface]:
     segments = pd.read_csv(DATA_FOLDER / "starter" / "surfaces.csv").groupby("name", sort=False)
     return {
-        name: Surface(rows[["x", "y", "z"]].to_numpy(), rows.area.to_numpy(), rows.charge.to_numpy())
+        name: Surface(
+            rows[["x", "y", "z"]].to_numpy(), rows.area.to_numpy(), rows.charge.to_numpy()
+        )
         for name, rows in segments
     }

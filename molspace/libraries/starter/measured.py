@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 _ROOM = 298.15
+# In kg/m³. The handbook's densities of gases are calculated from the ideal gas law.
+_GAS = 100
 
 
 def measured_properties(cas: pd.Index) -> pd.DataFrame:
@@ -15,13 +17,24 @@ def measured_properties(cas: pd.Index) -> pd.DataFrame:
     index = refractivity.RI_data_CRC_organic.reindex(cas)
     return pd.DataFrame(
         {
-            "boiling point (°C)": (handbook.Tb - 273.15).round(2),
+            "boiling point (°C)": (_confirmed(handbook.Tb) - 273.15).round(2),
             "melting point (°C)": (handbook.Tm - 273.15).round(2),
-            "density (g/mL)": (handbook.rho / 1000).round(4),
+            "density (g/mL)": (handbook.rho.where(handbook.rho > _GAS) / 1000).round(4),
             "refractive index": index.RI.where(index.RIT.between(288, 304)).round(4),
             "vapour pressure at 25 °C (kPa)": _vapour_pressure(cas),
         }
     )
+
+
+def _confirmed(boiling_points: pd.Series) -> pd.Series:
+    """Those that a second compilation gives within 10 K. Some entries are at reduced pressure."""
+    from chemicals.phase_change import Tb, Tb_methods
+
+    def agrees(cas: str, kelvin: float) -> bool:
+        others = set(Tb_methods(cas)) & {"COMMON_CHEMISTRY", "WEBBOOK", "YAWS", "WIKIDATA", "HEOS"}
+        return any(abs(Tb(cas, source) - kelvin) <= 10 for source in others)
+
+    return boiling_points.where([agrees(cas, kelvin) for cas, kelvin in boiling_points.items()])
 
 
 def _vapour_pressure(cas: pd.Index) -> pd.Series:

@@ -11,10 +11,10 @@ the Coulomb matrix.
 from typing import Any
 
 import numpy as np
-from molspace.arrays import Array
 from rdkit import Chem
 from scipy.linalg import cho_factor, cho_solve, solve
 
+from molspace.arrays import Array
 from molspace.chem.geometry import Geometry, embed
 from molspace.chem.molecules import parse_smiles
 from molspace.errors import MolspaceError, require_extra

@@ -1,6 +1,7 @@
 """The 51 bins of a sigma profile. Each holds an area in Å²; sigma is in e/Å²."""
 
 import numpy as np
+
 from molspace.arrays import Array
 
 SIGMA = np.arange(-25, 26) / 1000

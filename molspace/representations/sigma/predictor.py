@@ -68,7 +68,7 @@ def _charge_histograms(tables: list[Array]) -> Array:
         return np.rint((charges.clip(-0.5, 0.5) + 0.5) * (_CHARGE_STEPS - 1)).astype(int)
 
     counts = np.zeros((len(tables), 3, _CHARGE_STEPS), np.float32)
-    np.add.at(counts, (owner, 0, step(hydrogen_charge / hydrogens.clip(1))), hydrogens)
+    np.add.at(counts, (owner, 0 * owner, step(hydrogen_charge / hydrogens.clip(1))), hydrogens)
     np.add.at(counts, (owner, np.where(number == 6, 1, 2), step(charge)), 1)
     return np.asarray(gaussian_filter1d(counts, 3)[:, :, ::4].reshape(len(tables), -1))
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from molspace.arrays import Array
 from scipy.spatial.distance import cdist
 
+from molspace.arrays import Array
 from molspace.representations.sigma.grid import bin_areas
 
 BOHR = 0.52917721092

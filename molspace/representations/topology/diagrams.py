@@ -60,9 +60,11 @@ def diagrams_of(geometries: Sequence[Geometry]) -> list[Diagram]:
         points = np.array([geometries[m].positions for m in members])
         pulls = np.array([list(map(electronegativity, geometries[m].symbols)) for m in members])
         trees = zip(*_spanning_trees(points, pulls), strict=True)
-        holes = map(_holes, _condensed(points)) if size <= _WHOLE_UP_TO else map(_near_holes, points)
+        holes = (
+            map(_holes, _condensed(points)) if size <= _WHOLE_UP_TO else map(_near_holes, points)
+        )
         for member, tree, found in zip(members, trees, holes, strict=True):
-            diagrams[member] = Diagram(*tree, *found)
+            diagrams[member] = Diagram(tree[0], tree[1], tree[2], *found)
     return [diagrams[position] for position in range(len(geometries))]
 
 
@@ -96,14 +98,14 @@ def _condensed(points: Array) -> Array:
     return np.ascontiguousarray(_rounded_lengths(points[:, first] - points[:, second]))
 
 
-def _holes(distances: Array) -> tuple[Array]:
+def _holes(distances: Array) -> tuple[Array, float, int]:
     # ripser's compiled core: for a small molecule, the Python wrapper costs several times more.
     from pyRipser import doRipsFiltrationDM
 
     if len(distances) < 6:
-        return (np.empty((0, 2)),)
+        return np.empty((0, 2)), np.inf, 0
     found = doRipsFiltrationDM(distances, 1, np.inf, 2, 0)["births_and_deaths_by_dim"][1]
-    return (np.array(found).reshape(-1, 2),)
+    return np.array(found).reshape(-1, 2), np.inf, 0
 
 
 def pairs_within(points: Array, reach: float) -> tuple[Array, Array]:

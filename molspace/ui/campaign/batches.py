@@ -18,7 +18,9 @@ _MOST_FORMS = 12
 
 def batches(view: View) -> None:
     campaign, pending, name = view.campaign, view.state.pending, view.state.header.name
-    st.caption("A batch is varied, and allows for what is pending. Its results may come in any order.")
+    st.caption(
+        "A batch is varied, and allows for what is pending. Its results may come in any order."
+    )
     once = token("batch")
 
     def ask() -> str:
@@ -29,23 +31,42 @@ def batches(view: View) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         usual = PAPER_BATCH if view.settings.strategy == "paper-images" else 5
-        size = st.number_input("Batch size", 1, MAX_BATCH, usual, key=view.key("batch size"), width=180)
+        size = st.number_input(
+            "Batch size", 1, MAX_BATCH, usual, key=view.key("batch size"), width=180
+        )
         action_button("Suggest a batch", ask, "batch", type="primary")
-        action_button("Withdraw all pending", campaign.withdraw, "batch", help="They become candidates again.")
+        action_button(
+            "Withdraw all pending", campaign.withdraw, "batch", help="They become candidates again."
+        )
     show_outcome("batch")
     if all(objective.name in XTB_OBJECTIVES.values() for objective in view.settings.objectives):
         _self_measuring(view, size)
     if not pending:
         return
     with st.container(horizontal=True):
-        widgets.download("Worklist for Excel", f"{name} worklist.xlsx", partial(campaign.export_bytes, "worklist"))
-        widgets.download("Printable sheet", f"{name} sheet.html", partial(campaign.export_bytes, "sheet"))
-        widgets.download("Geometries (XYZ)", f"{name} geometries.zip", partial(campaign.export_bytes, "geometries"))
-    st.caption(f"{len(pending)} pending. Type results here, or fill in the worklist and upload it under Add results.")
+        widgets.download(
+            "Worklist for Excel",
+            f"{name} worklist.xlsx",
+            partial(campaign.export_bytes, "worklist"),
+        )
+        widgets.download(
+            "Printable sheet", f"{name} sheet.html", partial(campaign.export_bytes, "sheet")
+        )
+        widgets.download(
+            "Geometries (XYZ)",
+            f"{name} geometries.zip",
+            partial(campaign.export_bytes, "geometries"),
+        )
+    st.caption(
+        f"{len(pending)} pending. Type results here, or fill in the worklist and upload it under Add results."
+    )
     for experiment in pending[:_MOST_FORMS]:
         _pending_row(view, experiment)
     if rest := pending[_MOST_FORMS:]:
-        st.dataframe({"also pending": [view.pool.label(experiment.molecule) for experiment in rest]}, hide_index=True)
+        st.dataframe(
+            {"also pending": [view.pool.label(experiment.molecule) for experiment in rest]},
+            hide_index=True,
+        )
 
 
 def _pending_row(view: View, experiment: Experiment) -> None:
@@ -59,7 +80,9 @@ def _pending_row(view: View, experiment: Experiment) -> None:
         with picture:
             widgets.drawing(view.pool.smiles[view.pool.row_of[molecule]])
         with words:
-            st.markdown(f"**{plain(view.pool.label(molecule))}**  \n{widgets.identity_line(view.pool, molecule)}")
+            st.markdown(
+                f"**{plain(view.pool.label(molecule))}**  \n{widgets.identity_line(view.pool, molecule)}"
+            )
             st.caption(plain(experiment.suggestion.reason if experiment.suggestion else ""))
             widgets.topology_link(view.pool, molecule)
         with fields:

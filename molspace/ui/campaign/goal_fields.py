@@ -5,13 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from molspace.campaigns.settings import MAX_OBJECTIVES, Objective
+from molspace.campaigns.settings import MAX_OBJECTIVES, Objective, typed_objective
 from molspace.errors import MolspaceError
-from molspace.tables.numbers import parse_number
 from molspace.ui.session import choose_scale
 from molspace.ui.widgets import named_choice
 
-_GOALS = {"max": "Maximise", "min": "Minimise", "target": "Hit a target or range", "limit": "Only keep within limits"}
+_GOALS = {
+    "max": "Maximise",
+    "min": "Minimise",
+    "target": "Hit a target or range",
+    "limit": "Only keep within limits",
+}
 
 
 def goal_fields(key: str, current: Sequence[Objective] = ()) -> list[dict[str, Any]]:
@@ -19,10 +23,20 @@ def goal_fields(key: str, current: Sequence[Objective] = ()) -> list[dict[str, A
     first = st.container()
     involved = len(current) > 1 or any(objective.has_limits for objective in current)
     with st.expander("More properties, or limits on a property", expanded=involved):
-        count = st.selectbox("Number of properties", range(1, MAX_OBJECTIVES + 1), max(len(current), 1) - 1, key=f"{key} count")
-        limits = st.checkbox("Set limits", any(objective.has_limits for objective in current), key=f"{key} limits")
+        count = st.selectbox(
+            "Number of properties",
+            range(1, MAX_OBJECTIVES + 1),
+            max(len(current), 1) - 1,
+            key=f"{key} count",
+        )
+        limits = st.checkbox(
+            "Set limits", any(objective.has_limits for objective in current), key=f"{key} limits"
+        )
     with first:
-        return [_fields(f"{key} {i}", i, current[i] if i < len(current) else None, limits) for i in range(count)]
+        return [
+            _fields(f"{key} {i}", i, current[i] if i < len(current) else None, limits)
+            for i in range(count)
+        ]
 
 
 def _fields(key: str, position: int, current: Objective | None, limits: bool) -> dict[str, Any]:
@@ -30,13 +44,27 @@ def _fields(key: str, position: int, current: Objective | None, limits: bool) ->
     old = vars(current) if current else {}
     label = f"Property {position + 1}" if position else "Property"
     typed = {
-        "name": name.text_input(label, old.get("name", ""), key=f"{key} name", placeholder="like boiling point"),
-        "unit": unit.text_input("Unit", old.get("unit", ""), key=f"{key} unit", placeholder="like °C").strip(),
-        "goal": named_choice(goal, "Goal", _GOALS, index=list(_GOALS).index(old.get("goal", "max")), key=f"{key} goal"),
+        "name": name.text_input(
+            label, old.get("name", ""), key=f"{key} name", placeholder="like boiling point"
+        ),
+        "unit": unit.text_input(
+            "Unit", old.get("unit", ""), key=f"{key} unit", placeholder="like °C"
+        ).strip(),
+        "goal": named_choice(
+            goal,
+            "Goal",
+            _GOALS,
+            index=list(_GOALS).index(old.get("goal", "max")),
+            key=f"{key} goal",
+        ),
         "scale": choose_scale(scale, key=f"{key} scale", scale=old.get("scale")),
     }
     if limits or typed["goal"] in ("target", "limit"):
-        labels = ("Target, or the start of the range", "End of the range, if any") if typed["goal"] == "target" else ("At least", "At most")
+        labels = (
+            ("Target, or the start of the range", "End of the range, if any")
+            if typed["goal"] == "target"
+            else ("At least", "At most")
+        )
         for end, text, column in zip(("low", "high"), labels, st.columns(2), strict=True):
             shown = "" if old.get(end) is None else f"{old[end]:.15g}"
             typed[end] = column.text_input(text, shown, key=f"{key} {end}")
@@ -44,12 +72,6 @@ def _fields(key: str, position: int, current: Objective | None, limits: bool) ->
 
 
 def objectives_from(typed: Sequence[dict[str, Any]]) -> tuple[Objective, ...]:
-    objectives = []
-    for fields in typed:
-        if not fields["name"].strip():
-            raise MolspaceError("Name the property that you will measure.")
-        ends = {end: parse_number(fields[end]) if fields.get(end, "").strip() else None for end in ("low", "high")}
-        if fields["goal"] == "target" and ends["high"] is None:
-            ends["high"] = ends["low"]
-        objectives.append(Objective(**(fields | ends)))
-    return tuple(objectives)
+    if not all(fields["name"].strip() for fields in typed):
+        raise MolspaceError("Name the property that you will measure.")
+    return tuple(map(typed_objective, typed))

@@ -5,30 +5,30 @@ from functools import partial
 import streamlit as st
 
 from molspace.campaigns import edits
-from molspace.reports.exports import KINDS
-from molspace.campaigns.questions import NO_PREDICTION, about
+from molspace.campaigns.questions import about
 from molspace.campaigns.recommend import allowed
+from molspace.reports.exports import KINDS
 from molspace.ui import jobs, widgets
 from molspace.ui.campaign.goal_fields import goal_fields, objectives_from
 from molspace.ui.campaign.view import View
 from molspace.ui.messages import action_button, plain, problems_shown, show_outcome
-from molspace.ui.session import open_campaign, workspace
+from molspace.ui.session import open_campaign
 
 
 def ask(view: View) -> None:
     molecule = widgets.choose_molecule(view.pool, "Ask about a molecule", view.key("ask"))
     if molecule is None:
-        st.caption("Choose any molecule of the library to see its prediction, its rank, and its measured relatives.")
+        st.caption(
+            "Choose any molecule of the library to see its prediction, its rank, and its measured relatives."
+        )
         return
     answer = about(view.beliefs, molecule)
     left, right = st.columns([1, 2])
     with left:
         widgets.cards(view.pool, [molecule], profiles=True, across=1)
     with right:
-        for name, forecast in answer.forecasts.items():
-            rank = f", rank {answer.ranks[name]:,} of {len(view.pool):,}" if name in answer.ranks else ""
-            st.markdown(plain(f"Predicted {name}: {forecast.describe(view.settings.objective(name))}{rank}."))
-        st.markdown("**Most similar measured molecules**" if answer.forecasts else NO_PREDICTION)
+        st.markdown(plain(answer.describe(view.settings, len(view.pool))))
+        st.markdown("**Most similar measured molecules**")
         st.dataframe(answer.similar, hide_index=True)
         action_button("Measure this one", partial(view.campaign.plan, molecule), "ask")
         show_outcome("ask")
@@ -40,7 +40,9 @@ def settings(view: View) -> None:
     st.caption("Change any of these at any time. The history stays.")
     goals = goal_fields(key, current.objectives)
     st.subheader("Candidates", anchor=False)
-    st.caption(f"{allowed(pool, current).sum():,} of {len(pool):,} molecules pass the saved filters.")
+    st.caption(
+        f"{allowed(pool, current).sum():,} of {len(pool):,} molecules pass the saved filters."
+    )
     filters = widgets.filter_fields(pool, current.filters, key)
     left, middle, right = st.columns(3)
     costs = ["", *pool.properties]
@@ -53,13 +55,25 @@ def settings(view: View) -> None:
         "Suggestions then seek the most gain for their cost. Molecules without a cost are left out.",
     )
     index = list(widgets.STRATEGY_NAMES).index(current.strategy)
-    strategy = widgets.named_choice(middle, "Strategy", widgets.STRATEGY_NAMES, index=index, key=f"strategy {key}")
+    strategy = widgets.named_choice(
+        middle, "Strategy", widgets.STRATEGY_NAMES, index=index, key=f"strategy {key}"
+    )
     about_balance = "0 takes the best predictions. 1 is balanced. Higher favours molecules that the model knows little about."
-    exploration = right.slider("Exploration", 0.0, 4.0, current.exploration, 0.25, key=f"explore {key}", help=about_balance)
+    exploration = right.slider(
+        "Exploration", 0.0, 4.0, current.exploration, 0.25, key=f"explore {key}", help=about_balance
+    )
 
     def save() -> str:
-        changes = {"objectives": objectives_from(goals), "filters": filters, "cost_column": cost, "strategy": strategy, "exploration": exploration}
-        view.campaign.configure(**{name: new for name, new in changes.items() if new != getattr(current, name)})
+        changes = {
+            "objectives": objectives_from(goals),
+            "filters": filters,
+            "cost_column": cost,
+            "strategy": strategy,
+            "exploration": exploration,
+        }
+        view.campaign.configure(
+            **{name: new for name, new in changes.items() if new != getattr(current, name)}
+        )
         return "Settings saved."
 
     action_button("Save the settings", save, "settings", type="primary")
@@ -68,20 +82,32 @@ def settings(view: View) -> None:
     files, ids = widgets.molecule_source(view.key("more"))
     if st.button("Add these molecules", disabled=not files):
         with problems_shown():
-            added = jobs.computed(view.key("add", ids), partial(view.campaign.add_molecules, files), keep=False)
+            added = jobs.computed(
+                view.key("add", ids), partial(view.campaign.add_molecules, files), keep=False
+            )
             st.success(f"Added {added:,} molecules that were not yet in the campaign.")
 
 
 def records(view: View) -> None:
     campaign, header = view.campaign, view.state.header
-    exports = {"CSV": "csv", "Excel": "excel", "Report (HTML)": "report", "Archive, to move it to another machine": "archive"}
+    exports = {
+        "CSV": "csv",
+        "Excel": "excel",
+        "Report (HTML)": "report",
+        "Archive, to move it to another machine": "archive",
+    }
     with st.container(horizontal=True):
         for label, kind in exports.items():
             widgets.download(label, header.name + KINDS[kind], partial(campaign.export_bytes, kind))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Campaign name", header.name, key=view.key("name"), width=320)
         renaming = st.button("Rename")
-        action_button("Unarchive" if header.archived else "Archive", partial(campaign.archive, not header.archived), "records", help="An archived campaign is kept, but hidden and locked.")
+        action_button(
+            "Unarchive" if header.archived else "Archive",
+            partial(campaign.archive, not header.archived),
+            "records",
+            help="An archived campaign is kept, but hidden and locked.",
+        )
     show_outcome("records")
     if renaming:
         with problems_shown():
@@ -91,6 +117,14 @@ def records(view: View) -> None:
     st.dataframe(campaign.audit().iloc[::-1], hide_index=True)
     changes = {entry.number: entry.summary for entry in edits.undoable(campaign.trail())[::-1]}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        number = st.selectbox("Undo an earlier change", list(changes), None, lambda n: f"{n}: {changes[n]}", view.key("earlier"))
-        action_button("Undo it", lambda: f"Undid: {campaign.undo(number)}", "audit", disabled=number is None)
+        number = st.selectbox(
+            "Undo an earlier change",
+            list(changes),
+            None,
+            lambda n: f"{n}: {changes[n]}",
+            view.key("earlier"),
+        )
+        action_button(
+            "Undo it", lambda: f"Undid: {campaign.undo(number)}", "audit", disabled=number is None
+        )
     show_outcome("audit")

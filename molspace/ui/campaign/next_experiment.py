@@ -60,7 +60,11 @@ def _value_form(view: View, experiment: Experiment) -> None:
                 answer = view.pool.values(DEMO_COLUMN)[view.pool.row_of[experiment.molecule]]
                 submit_button(plain(f"Use the handbook's {answer:g}"), lambda: save(answer), "next")
             else:
-                for label, status in (("Failed", "failed"), ("Unavailable", "unavailable"), ("Skip", "skipped")):
+                for label, status in (
+                    ("Failed", "failed"),
+                    ("Unavailable", "unavailable"),
+                    ("Skip", "skipped"),
+                ):
                     submit_button(label, partial(save, status), "next", type="tertiary")
 
 
@@ -68,11 +72,21 @@ def notices(view: View) -> None:
     show_outcome("next")
     with st.container():
         for flag in review.flags(view.beliefs):
-            st.warning(plain(f"{flag.text} If it is a slip, correct it in the history; if not, a replicate confirms it."))
+            st.warning(
+                plain(
+                    f"{flag.text} If it is a slip, correct it in the history; if not, a replicate confirms it."
+                )
+            )
 
 
 def standings(view: View) -> None:
     advice = review.advice(view.beliefs)
-    lines = {"Best measured": "Nothing yet.", **review.standings(view.beliefs), "Should I stop?": advice.text}
-    for (title, text), column in zip(lines.items(), st.columns(len(lines), border=True), strict=True):
+    lines = {
+        "Best measured": "Nothing yet.",
+        **review.standings(view.beliefs),
+        "Should I stop?": advice.text,
+    }
+    for (title, text), column in zip(
+        lines.items(), st.columns(len(lines), border=True), strict=True
+    ):
         column.markdown(f"**{title}**  \n{plain(text)}")

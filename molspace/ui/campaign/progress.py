@@ -20,16 +20,33 @@ def progress(view: View) -> None:
     if len(view.settings.objectives) > 1:
         _trade_offs(view)
         names = [o.name for o in view.settings.objectives]
-        objective = view.settings.objective(st.selectbox("Show progress in", names, key=view.key("shown")))
+        objective = view.settings.objective(
+            st.selectbox("Show progress in", names, key=view.key("shown"))
+        )
     steps = tables.progress_table(view.state, view.pool, objective)
+    if steps.empty:
+        st.caption("Charts of your progress appear here with the first value.")
+        return
     first, second, third = st.columns(3)
     with first:
-        chart(figures.best_so_far(steps, objective), "best", "Best so far", "Each value, and the record.")
+        chart(
+            figures.best_so_far(steps, objective),
+            "best",
+            "Best so far",
+            "Each value, and the record.",
+        )
     with second:
         if view.settings.optimised == (objective,) and objective.goal != "target":
-            upcoming = next((e.suggestion.improvement for e in view.state.pending if e.suggestion), None)
+            upcoming = next(
+                (e.suggestion.improvement for e in view.state.pending if e.suggestion), None
+            )
             about = "The gain on the record that the model expected."
-            chart(figures.expected_gains(steps, upcoming, objective), "gain", "Expected improvement", about)
+            chart(
+                figures.expected_gains(steps, upcoming, objective),
+                "gain",
+                "Expected improvement",
+                about,
+            )
         else:
             st.markdown("**Best measured**")
             st.dataframe(review.best_measured(view.beliefs).rename(index=view.pool.label))
@@ -47,15 +64,24 @@ def _path(view: View, measured: list[str]) -> None:
     except MolspaceError as error:
         st.caption(plain(error))
         return
-    figure = path_map(layout, [row_of[m] for m in measured[-200:]], [row_of[e.molecule] for e in view.state.pending])
+    figure = path_map(
+        layout,
+        [row_of[m] for m in measured[-200:]],
+        [row_of[e.molecule] for e in view.state.pending],
+    )
     chart(figure, "path", "Path on the map", "Similar molecules lie close together.")
 
 
 def _trade_offs(view: View) -> None:
-    means, front = review.measured_means(view.beliefs).dropna(), review.best_measured(view.beliefs).index
+    means, front = (
+        review.measured_means(view.beliefs).dropna(),
+        review.best_measured(view.beliefs).index,
+    )
     labels = means.index.to_series().map(view.pool.label)
     st.markdown("**Trade-offs**")
-    st.caption("No other measured molecule beats one on the Pareto front in every property at once.")
+    st.caption(
+        "No other measured molecule beats one on the Pareto front in every property at once."
+    )
     pairs = list(combinations(view.settings.objectives, 2))
     columns = st.columns(min(len(pairs), 3))
     for number, (x, y) in enumerate(pairs):
@@ -70,7 +96,11 @@ def history(view: View) -> None:
     table["name"] = [view.pool.label(experiment.molecule) for experiment in finished]
     table = table.astype(object).where(table.notna(), "").astype(str)
     if finished:
-        st.dataframe(table.loc[:, (table != "").any()], hide_index=True, height=min(38 + 35 * len(table), 320))
+        st.dataframe(
+            table.loc[:, (table != "").any()],
+            hide_index=True,
+            height=min(38 + 35 * len(table), 320),
+        )
     else:
         st.caption("Your results will be listed here. Type the first one above.")
     show_outcome("history")
@@ -87,7 +117,12 @@ def history(view: View) -> None:
     if changes := edits.undoable(view.campaign.trail()):
         last = changes[-1]
         with right:
-            action_button(plain(f"Undo: {last.summary[:70]}"), lambda: f"Undid: {view.campaign.undo(last.number)}", "history", key=view.key("undo", last.number))
+            action_button(
+                plain(f"Undo: {last.summary[:70]}"),
+                lambda: f"Undid: {view.campaign.undo(last.number)}",
+                "history",
+                key=view.key("undo", last.number),
+            )
     if number in by_number:
         _correction_form(view, by_number[number])
 

@@ -23,7 +23,9 @@ def _single(view: View) -> None:
     key = view.key("result", once)
 
     def save() -> str:
-        molecule, note, date = (st.session_state.get(f"{field} {key}") or "" for field in ("molecule", "note", "date"))
+        molecule, note, date = (
+            st.session_state.get(f"{field} {key}") or "" for field in ("molecule", "note", "date")
+        )
         view.campaign.record(molecule, typed(), note=note, date=date, token=once)
         spend("result")
         return "Saved."
@@ -40,7 +42,11 @@ def _single(view: View) -> None:
 
 def _import(view: View) -> None:
     names = [objective.name for objective in view.settings.objectives]
-    st.caption(plain(f"CSV or Excel, with a column of ids, names, CAS numbers or SMILES, and one headed {' or '.join(names)}."))
+    st.caption(
+        plain(
+            f"CSV or Excel, with a column of ids, names, CAS numbers or SMILES, and one headed {' or '.join(names)}."
+        )
+    )
     files, ids = widgets.uploads("Results file", view.key("file", token("import")), several=False)
     show_outcome("import")
     if not files:
@@ -48,7 +54,9 @@ def _import(view: View) -> None:
     chosen = {}
     for role, column in zip(["molecule", *names], st.columns(len(names) + 1), strict=True):
         label = plain(f"Column for {role}")
-        if heading := column.selectbox(label, headings_of(files[0]), None, key=f"{role} of {ids}", placeholder="Find it for me"):
+        if heading := column.selectbox(
+            label, headings_of(files[0]), None, key=f"{role} of {ids}", placeholder="Find it for me"
+        ):
             chosen[role] = heading
     plan = view.campaign.preview_results(files[0], chosen)
     st.dataframe(plan_table(plan, view.pool), hide_index=True)

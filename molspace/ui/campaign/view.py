@@ -9,10 +9,9 @@ import streamlit as st
 
 from molspace.campaigns.beliefs import Beliefs
 from molspace.campaigns.recommend import PoolExhausted
-from molspace.campaigns.records import Forecast, Result, State
-from molspace.campaigns.settings import Objective, Settings
+from molspace.campaigns.records import Result, State
+from molspace.campaigns.settings import Settings
 from molspace.libraries.library import Library
-from molspace.tables.numbers import format_number
 from molspace.ui.messages import plain
 from molspace.workspace.campaign import Campaign
 
@@ -41,9 +40,17 @@ class View:
         """A text field for each property. Returns a function that reads them in a callback."""
         keys = {objective.name: f"{key} {objective.name}" for objective in self.settings.objectives}
         for objective, column in zip(self.settings.objectives, st.columns(len(keys)), strict=True):
-            shown = "" if current is None else str(current.readings.get(objective.name, "")) if current.readings else current.status
+            shown = (
+                ""
+                if current is None
+                else str(current.readings.get(objective.name, ""))
+                if current.readings
+                else current.status
+            )
             label = plain(f"Measured {objective.heading}")
-            column.text_input(label, shown, key=keys[objective.name], help=plain(VALUE_HELP), autocomplete="off")
+            column.text_input(
+                label, shown, key=keys[objective.name], help=plain(VALUE_HELP), autocomplete="off"
+            )
         return lambda: {name: st.session_state.get(field, "") for name, field in keys.items()}
 
 

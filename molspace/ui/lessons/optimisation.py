@@ -52,20 +52,38 @@ def step_by_step() -> None:
     )
     names = {"starter": "the starter library", "vt2005": "VT-2005: the paper's own case"}
     pool = _pool(loaded_library(widgets.named_choice(st, "Among", names, width=400)), _BOILING)
-    run, values = jobs.computed(("lesson run", pool.name), lambda: _paper_run(pool)), pool.values(_BOILING)
+    run, values = (
+        jobs.computed(("lesson run", pool.name), lambda: _paper_run(pool)),
+        pool.values(_BOILING),
+    )
     step = widgets.player("Measurements after the first", len(run) - 1, "optimisation")
-    beliefs, every = Beliefs(pool, _settings(_BOILING, "paper"), run[: step + 1]), np.arange(len(pool))
+    beliefs, every = (
+        Beliefs(pool, _settings(_BOILING, "paper"), run[: step + 1]),
+        np.arange(len(pool)),
+    )
     rows, layout = [pool.row_of[experiment.molecule] for experiment in run], map_of(pool)
     best = max(rows[: step + 1], key=values.__getitem__)
     st.markdown(
-        plain(f"Just measured: {pool.labels[rows[step]]}, {values[rows[step]]:g} °C. Best so far: {pool.labels[best]}, {values[best]:g} °C, "
-        f"rank {(values > values[best]).sum() + 1:,} of {len(pool):,}. {advice(beliefs).text}")
+        plain(
+            f"Just measured: {pool.labels[rows[step]]}, {values[rows[step]]:g} °C. Best so far: {pool.labels[best]}, {values[best]:g} °C, "
+            f"rank {(values > values[best]).sum() + 1:,} of {len(pool):,}. {advice(beliefs).text}"
+        )
     )
     belief = beliefs.model(beliefs.settings.objective()).predict(every)
     gains = np.exp(published_scores(beliefs, every)) * belief.scale.spread
     views = (
-        ("Where it wants to look", "Bright where a molecule could beat the best so far.", gains, "expected improvement (°C)"),
-        ("What it believes", "It never needs to be right everywhere, only near the top.", belief.values, f"predicted {_BOILING}"),
+        (
+            "Where it wants to look",
+            "Bright where a molecule could beat the best so far.",
+            gains,
+            "expected improvement (°C)",
+        ),
+        (
+            "What it believes",
+            "It never needs to be right everywhere, only near the top.",
+            belief.values,
+            f"predicted {_BOILING}",
+        ),
     )
     for (title, about, shown, unit), column in zip(views, st.columns(2), strict=True):
         with column:
@@ -76,28 +94,39 @@ def step_by_step() -> None:
 
 def _algorithm_picks(pool: Library, column: str, start: int) -> list[int]:
     settings = _settings(column, "default")
-    *_, run = islice(replay(pool, settings, {settings.objective().name: pool.values(column)}, [start]), _BUDGET + 1)
+    *_, run = islice(
+        replay(pool, settings, {settings.objective().name: pool.values(column)}, [start]),
+        _BUDGET + 1,
+    )
     return [pool.row_of[experiment.molecule] for experiment in run]
 
 
 def beat_the_algorithm() -> None:
-    st.markdown(f"You and molspace each get **{_BUDGET} measurements** from the same start, and neither sees the other's. Who finds the higher value?")
+    st.markdown(
+        f"You and molspace each get **{_BUDGET} measurements** from the same start, and neither sees the other's. Who finds the higher value?"
+    )
     left, right = st.columns(2)
     column = left.selectbox("Find the highest", _PROPERTIES)
     pool = _pool(starter_library(), column)
     values, key = pool.values(column), f"picks {column}"
     start = int(np.argsort(values, kind="stable")[len(values) // 3])
     picks = st.session_state.setdefault(key, [start])
-    theirs = jobs.computed(("rival", column), lambda: _algorithm_picks(pool, column, start))[: len(picks)]
+    theirs = jobs.computed(("rival", column), lambda: _algorithm_picks(pool, column, start))[
+        : len(picks)
+    ]
     if len(picks) <= _BUDGET:
-        pick = widgets.choose_molecule(pool, f"Your pick {len(picks)} of {_BUDGET}", f"pick {len(picks)} {column}", right)
+        pick = widgets.choose_molecule(
+            pool, f"Your pick {len(picks)} of {_BUDGET}", f"pick {len(picks)} {column}", right
+        )
         if pick and right.button("Measure it", type="primary"):
             picks.append(pool.row_of[pick])
             st.rerun()
     else:
         yours, its = (int((values > values[rows].max()).sum()) + 1 for rows in (picks, theirs))
         outcome = "You win." if yours < its else "A draw." if yours == its else "molspace wins."
-        st.success(f"{outcome} Your best has rank {yours:,} of {len(pool):,}, and molspace's rank {its:,}.")
+        st.success(
+            f"{outcome} Your best has rank {yours:,} of {len(pool):,}, and molspace's rank {its:,}."
+        )
         st.button("Play again", on_click=st.session_state.pop, args=(key,))
     left, right = st.columns(2)
     with left:

@@ -32,7 +32,10 @@ def reading_a_profile() -> None:
         name = st.radio("Surface of", list(surfaces), horizontal=True)
         widgets.chart(charged_surface(surfaces[name].positions, surfaces[name].sigma()), "surface")
     with right:
-        typed = st.text_input("Add a molecule of your own, by name or SMILES", placeholder="Predict first: where will acetone's peaks lie?")
+        typed = st.text_input(
+            "Add a molecule of your own, by name or SMILES",
+            placeholder="Predict first: where will acetone's peaks lie?",
+        )
         if typed.strip():
             with problems_shown():
                 own = widgets.typed_molecules(typed)
@@ -48,15 +51,28 @@ def bins_to_map() -> None:
         "component analysis** finds the few patterns, or axes, that add up to most profiles. Two of them make a map."
     )
     left, right = st.columns(2)
-    molecule = widgets.choose_molecule(library, "Molecule", "rebuilt", left, find(library, "CCCCO")) or library.ids[0]
+    molecule = (
+        widgets.choose_molecule(library, "Molecule", "rebuilt", left, find(library, "CCCCO"))
+        or library.ids[0]
+    )
     count = right.slider("Axes kept", 1, 12, 2)
     row, model = library.row_of[molecule], fit_ppca(library.sigma, count)
     with left:
         rebuilt = model.decode(model.scores(library.sigma[[row]]))[0]
         about = f"{count} axes hold {model.explained.sum():.0%} of the variation in the library. Add more, and watch the peaks return."
-        widgets.chart(curves({"true": library.sigma[row], "rebuilt": rebuilt}), "rebuilt profile", about=about)
+        widgets.chart(
+            curves({"true": library.sigma[row], "rebuilt": rebuilt}), "rebuilt profile", about=about
+        )
     with right:
         layout, families = map_of(library), library.molecules.family
-        groups = {name: np.asarray(families == name) for name in ("Alkanes", "Alcohols", "Aromatic hydrocarbons", "Halogenated hydrocarbons")}
-        widgets.chart(maps.by_group(layout, groups, [maps.marks(layout.scores[[row]], library.labels[row])]), "lesson map")
-    st.info("Nobody told the map about families. They gather because like molecules have like surfaces.")
+        groups = {
+            name: np.asarray(families == name)
+            for name in ("Alkanes", "Alcohols", "Aromatic hydrocarbons", "Halogenated hydrocarbons")
+        }
+        widgets.chart(
+            maps.by_group(layout, groups, [maps.marks(layout.scores[[row]], library.labels[row])]),
+            "lesson map",
+        )
+    st.info(
+        "Nobody told the map about families. They gather because like molecules have like surfaces."
+    )

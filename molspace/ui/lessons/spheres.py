@@ -19,7 +19,11 @@ def growing_spheres() -> None:
         "bonds near 1.4 Å. That closes the benzene ring around a **hole**, which fills in at 2.4 Å. A second, "
         "short-lived hole opens between the methoxy group and the ring."
     )
-    topology.grow(topology.typed_shape(st.text_input("Molecule", "COc1ccccc1", width=400).strip() or "COc1ccccc1"))
+    topology.grow(
+        topology.typed_shape(
+            st.text_input("Molecule", "COc1ccccc1", width=400).strip() or "COc1ccccc1"
+        )
+    )
     st.subheader("Why shape alone is not enough", anchor=False)
     st.markdown(
         "Blur each point of the diagram, and you have a **persistence image**. But HBr and F₂ have the same bond "
@@ -28,5 +32,10 @@ def growing_spheres() -> None:
     )
     chemical = st.toggle("Use electronegativity")
     pair = {"HBr": ("H", "Br"), "F₂": ("F", "F")}
-    first, second = (topology.shape_of(symbols, name, partial(Geometry, symbols, _BOND)) for name, symbols in pair.items())
-    topology.side_by_side(first, second, ImageSettings(50, 1.5, 2.0, chemical, gaps=False), "diatomics")
+    first, second = (
+        topology.shape_of(symbols, name, partial(Geometry, symbols, _BOND))
+        for name, symbols in pair.items()
+    )
+    topology.side_by_side(
+        first, second, ImageSettings(50, 1.5, 2.0, chemical, gaps=False), "diatomics"
+    )

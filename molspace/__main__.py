@@ -1,0 +1,3 @@
+from molspace.cli.main import main
+
+main(prog_name="molspace")
