@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 
 _listener: ContextVar[Progress | None] = ContextVar("progress", default=None)
+_cluster: ContextVar[Any] = ContextVar("cluster", default=None)
 
 
 @contextmanager
@@ -39,20 +40,26 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
     if not scheduler:
         yield
         return
-    from joblib import parallel_config
-
     try:
         client = require_extra("distributed", "dask").Client(scheduler, timeout=10)
     except (OSError, ValueError) as error:
         raise MolspaceError(f"No Dask scheduler answers at {scheduler}.") from error
-    with client, parallel_config(backend="dask"):
-        yield
+    token = _cluster.set(client)
+    try:
+        with client:
+            yield
+    finally:
+        _cluster.reset(token)
 
 
 def in_parallel(
     function: Callable[[Any], Result], tasks: Sequence[Any]
 ) -> Generator[Result, None, None]:
     """Results in order, from every core."""
+    # Not through joblib's Dask backend, which works here instead if the cluster has one thread.
+    if client := _cluster.get():
+        yield from (future.result() for future in client.map(function, tasks, pure=False))
+        return
     if len(tasks) < 2:
         yield from map(function, tasks)
         return

@@ -19,8 +19,7 @@ from molspace.search.acquisition import log_expected_improvement
 from molspace.search.batches import best_first, choose_batch
 
 MAX_BATCH = 1_000
-# A failure costs a whole experiment and teaches nothing, so its chance counts more than once.
-_FAILURE_AVERSION = 3.0
+_MOST_AVERSION = 12
 
 
 class PoolExhausted(MolspaceError):
@@ -121,5 +120,7 @@ def _bonus(beliefs: Beliefs, candidates: Array) -> Array:
         bonus[candidates] -= np.log(costs + (0.05 * np.median(costs) or 1))
     if model := beliefs.success_model():
         belief = model.predict(candidates)
-        bonus[candidates] += _FAILURE_AVERSION * log_ndtr(belief.centre / belief.measurement_sd)
+        # The goal's model learns nothing from a failure and would keep asking, so each adds aversion.
+        aversion = min(1 + (model.seen.values < 0).sum(), _MOST_AVERSION)
+        bonus[candidates] += aversion * log_ndtr(belief.centre / belief.measurement_sd)
     return bonus

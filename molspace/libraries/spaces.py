@@ -25,15 +25,19 @@ _MAIN_QUANTITIES = {
     *("share of carbon", "share of hydrogen", "largest conjugated system"),
     *("Hückel HOMO", "Hückel LUMO", "log Hückel gap"),
 }
-RANGES = {
-    "main physical quantities": {2.0: 0.3},
-    "all physical quantities": {2.0: 0.1},
-    "sigma profile": {2.0: 0.1},
-    "sigma profile shape": {2.0: 0.1},
-    "surface and atom census": {2.0: 0.1},
-    "your descriptors": {2.0: 0.3},
+# Each similarity's prior median, as a share of the measured values' variance.
+PRIORS = {
+    "main physical quantities": 0.3,
+    "all physical quantities": 0.1,
+    "sigma profile": 0.1,
+    "sigma profile shape": 0.1,
+    "surface and atom census": 0.1,
+    "your descriptors": 0.3,
+    "atom types": 0.1,
+    "fragments": 0.2,
+    "group contributions": 0.04,
+    "persistence image": 0.2,
 }
-ATOM_TYPES, FRAGMENTS, GROUPS, IMAGES = 0.1, 0.2, 0.04, 0.2
 
 
 @lru_cache(maxsize=4)
@@ -87,7 +91,7 @@ def space_of(library: Library, representations: tuple[str, ...], known: int | No
     reference = np.argsort(order[:known])
     quantities: dict[str, Array] = {}
     dense: dict[str, Array] = {}
-    similarities: list[Similarity] = []
+    similarities: dict[str, Similarity] = {}
     if "profile" in representations and library.has_profile[reference].any():
         profiles = whole_profiles(library)
         quantities |= profile_quantities(profiles)
@@ -99,17 +103,15 @@ def space_of(library: Library, representations: tuple[str, ...], known: int | No
         quantities |= descriptors.quantities
         census = {str(i): column for i, column in enumerate(descriptors.census.T)}
         dense["surface and atom census"] = _standardised(census, reference)[0]
-        similarities += [
-            Overlap("atom types", compact(as_sets(descriptors.atom_types)), ATOM_TYPES),
-            Overlap("fragments", compact(as_sets(descriptors.fragments)), FRAGMENTS),
-            Additive("group contributions", compact(descriptors.fragments), GROUPS, reference),
-        ]
+        similarities |= {
+            "atom types": Overlap(compact(as_sets(descriptors.atom_types))),
+            "fragments": Overlap(compact(as_sets(descriptors.fragments))),
+            "group contributions": Additive(compact(descriptors.fragments), reference),
+        }
     if "topology" in representations or (
         not quantities and library.molecules.geometry.ne("").any()
     ):
-        similarities.append(
-            Laplacian("persistence image", library_images(library)[0], GAMMA, IMAGES)
-        )
+        similarities["persistence image"] = Laplacian(library_images(library)[0], GAMMA)
     own = {f"{column} (yours)": library.values(column) for column in library.descriptor_columns}
     trends, names = _standardised(quantities | own, reference)
     main = np.array([name in _MAIN_QUANTITIES or name in own for name in names], bool)
@@ -121,11 +123,11 @@ def space_of(library: Library, representations: tuple[str, ...], known: int | No
     for name, features in dense.items():
         if features.size:
             sample = reference[~np.isnan(features[reference, 0])]
-            similarities.append(Smooth(name, features, RANGES[name], sample))
+            similarities[name] = Smooth(features, sample)
     if not similarities:
         wanted = " or ".join(representations)
         raise MolspaceError(f"No molecule of '{library.name}' can be described by its {wanted}.")
-    return Space(similarities, trends, names, order)
+    return Space(similarities, PRIORS, trends, names, order)
 
 
 def _standardised(quantities: dict[str, Array], reference: Array) -> tuple[Array, list[str]]:

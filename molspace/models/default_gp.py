@@ -106,7 +106,7 @@ class DefaultGP:
 
     def predict(self, rows: Array) -> Prediction:
         with one_thread():
-            if len(rows) <= 10 * _CHUNK and len(self.seen) <= 200:
+            if len(rows) <= _CHUNK or self.space.is_cached(self.seen.rows):
                 mean, variance = self._latent(rows)
             else:
                 with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:

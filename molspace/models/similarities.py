@@ -8,93 +8,83 @@ from scipy import sparse
 from molspace.arrays import Array
 from molspace.models.stationary import squared_distances
 
+_LENGTH_IN_MEDIANS = 2.0
+
 
 class Similarity(ABC):
-    """A kernel, at one or more ranges. `own` is its value between each molecule and itself."""
+    """`own` is the kernel's value between each molecule and itself."""
 
-    names: list[str]
-    priors: list[float]
     own: Array | float = 1.0
 
     @abstractmethod
-    def between(self, few: Array, many: Array, exact: bool) -> list[Array]:
-        """A len(few) × len(many) matrix for each range; single precision unless `exact`."""
+    def between(self, few: Array, many: Array, precision: type) -> Array:
+        """A new len(few) × len(many) matrix."""
 
 
 class Smooth(Similarity):
-    """Matérn 5/2 on dense features. `ranges` maps multiples of the median distance to priors."""
+    """Matérn 5/2 on dense features, whose length is set by the distances within `sample`."""
 
-    def __init__(
-        self, name: str, features: Array, ranges: dict[float, float], sample: Array
-    ) -> None:
-        self.names, self.priors = [name] * len(ranges), list(ranges.values())
+    def __init__(self, features: Array, sample: Array) -> None:
         centred = np.nan_to_num(features - np.nanmean(features[sample], axis=0))
         squares = squared_distances(centred[sample[:200]], centred[sample[:200]])
         apart = squares[squares > 1e-9 * squares.max()]
-        self._features = (centred * np.sqrt(5 / (np.median(apart) if len(apart) else 1))).astype(
-            "f4"
-        )
-        self._ranges = list(ranges)
+        length = _LENGTH_IN_MEDIANS * np.sqrt(np.median(apart) if len(apart) else 1)
+        self._features = (centred * (np.sqrt(5) / length)).astype(np.float32)
 
-    def between(self, few: Array, many: Array, exact: bool) -> list[Array]:
-        first, second = (
-            self._features[r].astype("f8" if exact else "f4", copy=False) for r in (few, many)
-        )
-        distances = squared_distances(first, second)
-        np.sqrt(distances, out=distances)
-        matrices = []
-        for multiple in self._ranges:
-            r = distances * (-1 / multiple)
-            polynomial = r * (1 / 3)
-            polynomial -= 1
-            polynomial *= r
-            polynomial += 1
-            polynomial *= np.exp(r, out=r)
-            matrices.append(polynomial)
-        return matrices
+    def between(self, few: Array, many: Array, precision: type) -> Array:
+        first, second = (self._features[rows].astype(precision, copy=False) for rows in (few, many))
+        r = squared_distances(first, second)
+        # In place, since on a large pool this is most of the time that a suggestion takes.
+        kernel = r * (1 / 3)
+        kernel += np.sqrt(r, out=r)
+        kernel += 1
+        kernel /= np.exp(r.clip(max=80, out=r), out=r)
+        return kernel
 
 
 class Overlap(Similarity):
     """The share of fragments that two molecules have in common; `sets` holds zeros and ones."""
 
-    def __init__(self, name: str, sets: sparse.csr_array, prior: float) -> None:
-        self.names, self.priors = [name], [prior]
-        self._sets, self._sizes = sets, np.diff(sets.indptr).astype("f4")
+    def __init__(self, sets: sparse.csr_array) -> None:
+        self._sets, self._sizes = sets, np.diff(sets.indptr).astype(np.float32)
 
-    def between(self, few: Array, many: Array, exact: bool) -> list[Array]:
-        shared = _products(self._sets, few, many, exact)
-        # Two molecules without a structure have nothing to tell them apart by.
+    def between(self, few: Array, many: Array, precision: type) -> Array:
+        shared = _products(self._sets, few, many, precision)
         either = self._sizes[few, None] + self._sizes[many] - shared
-        return [np.divide(shared, either, out=np.ones_like(shared), where=either > 0)]
+        # Two molecules without a structure have nothing to tell them apart by.
+        return np.divide(shared, either, out=np.ones_like(shared), where=either > 0)
 
 
 class Additive(Similarity):
-    """A linear kernel on counts: each fragment adds its own amount, as in group-contribution methods."""
+    """A linear kernel on counts: each fragment adds its own amount, as in group contributions."""
 
-    def __init__(self, name: str, counts: sparse.csr_array, prior: float, reference: Array) -> None:
-        self.names, self.priors = [name], [prior]
-        known = counts[reference].astype(float)
+    def __init__(self, counts: sparse.csr_array, sample: Array) -> None:
+        known = counts[sample].astype(float)
         variance = (known * known).sum(1).mean() - (known.mean(0) ** 2).sum()
-        self._counts, self._factor = counts, 1 / max(variance, 1.0)
-        self.own = np.asarray((counts * counts).sum(1) * np.float64(self._factor))
+        self._counts, self._factor = counts, 1 / max(float(variance), 1.0)
+        self.own = (counts * counts).sum(1).astype(float) * self._factor
 
-    def between(self, few: Array, many: Array, exact: bool) -> list[Array]:
-        return [_products(self._counts, few, many, exact) * float(self._factor)]
+    def between(self, few: Array, many: Array, precision: type) -> Array:
+        return _products(self._counts, few, many, precision) * self._factor
 
 
-def _products(rows: sparse.csr_array, few: Array, many: Array, exact: bool) -> Array:
-    return np.asarray((rows[many] @ rows[few].T.toarray()).T.astype("f8" if exact else "f4", "C"))
+def _products(rows: sparse.csr_array, few: Array, many: Array, precision: type) -> Array:
+    """Through the few's own columns, since a pool may have a million different fragments."""
+    first, second = rows[few], rows[many]
+    if len(few) * rows.shape[1] > 100_000:
+        columns = np.unique(first.indices)
+        first, second = first[:, columns], second[:, columns]
+    return (second @ first.T.toarray()).T.astype(precision, "C")
 
 
 class Laplacian(Similarity):
     """exp(-gamma · L1 distance) on sparse, non-negative rows, without ever making them dense."""
 
-    def __init__(self, name: str, rows: sparse.csr_array, gamma: float, prior: float) -> None:
-        self.names, self.priors = [name], [prior]
+    def __init__(self, rows: sparse.csr_array, gamma: float) -> None:
         self._rows, self._gamma = rows, gamma
 
-    def between(self, few: Array, many: Array, exact: bool) -> list[Array]:
-        return [np.exp(-self._gamma * Manhattan(self._rows[few]).to(self._rows[many]).T)]
+    def between(self, few: Array, many: Array, precision: type) -> Array:
+        return np.exp(-self._gamma * Manhattan(self._rows[few]).to(self._rows[many]).T)
 
 
 class Manhattan:

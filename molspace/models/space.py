@@ -1,13 +1,14 @@
 """A pool of molecules as the default model sees it: several similarities, and named trends."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from molspace.arrays import Array
 from molspace.models.similarities import Similarity
 
-_CACHED_POOL, _CACHED_ENTRIES = 20_000, 40_000_000
+# Up to these sizes, similarities are in double precision and kept from one fit to the next.
+_SMALL_POOL, _CACHED_ROWS, _CACHED_ENTRIES = 20_000, 200, 20_000_000
 
 
 class Space:
@@ -18,66 +19,60 @@ class Space:
 
     def __init__(
         self,
-        similarities: Sequence[Similarity],
+        similarities: Mapping[str, Similarity],
+        priors: Mapping[str, float],
         trends: Array,
         trend_names: list[str],
         order: Array,
     ) -> None:
-        self._similarities = similarities
+        self._similarities, self.names = list(similarities.values()), list(similarities)
+        self.priors = np.array([priors[name] for name in self.names])
+        self.own = np.column_stack([np.broadcast_to(s.own, len(order)) for s in self._similarities])
         self.trends, self.trend_names, self.order = trends, trend_names, order
-        self.names = [name for similarity in similarities for name in similarity.names]
-        self.priors = np.array(
-            [prior for similarity in similarities for prior in similarity.priors]
-        )
-        self.everything = np.arange(len(order))
-        self.own = np.column_stack(
-            [np.broadcast_to(s.own, len(order)) for s in similarities for _ in s.names]
-        )
         self._columns: dict[int, Array] = {}
 
     def __len__(self) -> int:
         return len(self.order)
 
-    def _matrices(self, few: Array, many: Array, exact: bool) -> list[Array]:
-        return [
-            m for similarity in self._similarities for m in similarity.between(few, many, exact)
-        ]
-
-    def _is_cached(self, few: Array) -> bool:
-        return len(self) <= _CACHED_POOL and len(few) <= 200
+    def is_cached(self, few: Array) -> bool:
+        fits = len(few) * self.own.size <= _CACHED_ENTRIES
+        return fits and len(self) <= _SMALL_POOL and len(few) <= _CACHED_ROWS
 
     def _cached(self, few: Array) -> list[Array]:
         """A campaign adds one molecule at a time, so each one's similarities are computed once."""
         columns, rows = self._columns, few.tolist()
-        if len(columns) * len(self) * len(self.names) > _CACHED_ENTRIES:
+        if len(columns) * self.own.size > _CACHED_ENTRIES:
             columns = self._columns = {}
         if new := [row for row in dict.fromkeys(rows) if row not in columns]:
-            computed = np.stack(self._matrices(np.array(new), self.everything, True), axis=1)
-            columns |= zip(new, computed, strict=True)
+            computed = [
+                s.between(np.array(new), np.arange(len(self)), float) for s in self._similarities
+            ]
+            columns |= zip(new, np.stack(computed, axis=1), strict=True)
         return [columns[row] for row in rows]
 
     def among(self, rows: Array) -> Array:
         """Every similarity between the rows, as names × rows × rows."""
         if not len(rows):
             return np.zeros((len(self.names), 0, 0))
-        if self._is_cached(rows):
+        if self.is_cached(rows):
             return np.stack([column[:, rows] for column in self._cached(rows)], axis=1)
-        return np.array(self._matrices(rows, rows, True))
+        return np.array([s.between(rows, rows, float) for s in self._similarities])
 
     def combined(self, weights: Array, few: Array, many: Array, keep: bool = True) -> Array:
-        """The weighted sum of the similarities, as few × many."""
+        """The weighted sum of the similarities, as few × many. `keep` caches the few."""
         if not len(few):
             return np.zeros((0, len(many)))
-        if keep and self._is_cached(few):
+        if keep and self.is_cached(few):
             return np.array([weights @ column for column in self._cached(few)])[:, many]
-        first, *others = self._matrices(few, many, len(self) <= _CACHED_POOL)
-        first *= float(weights[0])
-        for weight, matrix in zip(weights[1:].tolist(), others, strict=True):
+        precision = float if len(self) <= _SMALL_POOL or few is many or not keep else np.float32
+        total = np.zeros((len(few), len(many)), precision)
+        for weight, similarity in zip(weights.tolist(), self._similarities, strict=True):
+            matrix = similarity.between(few, many, precision)
             matrix *= weight
-            first += matrix
-        return first.astype(float, copy=False)
+            total += matrix
+        return total.astype(float, copy=False)
 
     def likeness(self, row: int, others: Array) -> Array:
         """From 0 to 1, before anything is known about a property."""
         weights = self.priors * (self.own == 1).all(0)
-        return np.asarray(self.combined(weights / weights.sum(), np.array([row]), others)[0])
+        return self.combined(weights / weights.sum(), np.array([row]), others)[0]

@@ -42,7 +42,8 @@ PAPER = ImageSettings()
 
 
 def check_elements(geometry: Geometry) -> None:
-    if missing := sorted(s for s in set(geometry.symbols) if np.isnan(electronegativity(s))):
+    paired = set(geometry.symbols) if len(geometry.symbols) > 1 else set()
+    if missing := sorted(symbol for symbol in paired if np.isnan(electronegativity(symbol))):
         raise MolspaceError(
             f"{', '.join(missing)} has no Pauling electronegativity, so there is no chemically "
             "driven image. The plain image does not need one."

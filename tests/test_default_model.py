@@ -1,0 +1,139 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import integrate, stats
+from scipy.optimize import approx_fprime
+from sklearn.gaussian_process.kernels import Matern
+
+from molspace.libraries.spaces import space_of
+from molspace.models import evidence, space
+from molspace.models.default_gp import DefaultGP
+from molspace.models.observations import Observations
+from molspace.models.prediction import Prediction, Scale
+from molspace.models.similarities import Smooth
+from molspace.search.acquisition import log_expected_improvement
+from molspace.search.goals import Aim, log_worth
+from molspace.search.pareto import hypervolume, on_front
+
+BOTH = ("profile", "structure")
+
+
+@pytest.fixture
+def seen(boiling):
+    rows = np.arange(0, len(boiling), 6)
+    return Observations.plain(rows, boiling.to_numpy()[rows])
+
+
+def test_the_smooth_kernel_is_matern_52():
+    points, rows = np.random.default_rng(0).normal(size=(20, 4)), np.arange(20)
+    squares = ((points[:, None] - points) ** 2).sum(2)
+    length = 2 * np.sqrt(np.median(squares[squares > 0]))
+    ours = Smooth(points, rows).between(rows, rows, float)
+    np.testing.assert_allclose(ours, Matern(length, nu=2.5)(points), atol=1e-5)
+
+
+def test_the_evidence_is_a_student_t_and_its_gradient_is_right(pool, seen, monkeypatch):
+    targets = Scale.standardising(seen.values).forward(seen.values)
+    model, zeros = evidence.Evidence(space_of(pool, BOTH), seen.rows), np.zeros(len(seen))
+
+    def check(objective, start, **_):
+        objective(start)
+        np.testing.assert_allclose(
+            objective(start + 0.3)[1],
+            approx_fprime(start + 0.3, lambda x: objective(x)[0], 1e-6),
+            atol=1e-3,
+        )
+        return start, 0, {"warnflag": 0}
+
+    monkeypatch.setattr(evidence, "fmin_l_bfgs_b", check)
+    weights, search = model.best_weights(targets, zeros)
+    density = stats.multivariate_t(zeros, model.covariance(weights, zeros), evidence.PRIOR.freedom)
+    assert search.trace[0] == pytest.approx(density.logpdf(targets))
+
+
+def test_the_path_for_large_pools_gives_the_same_answers(pool, seen, monkeypatch):
+    rows = np.arange(len(pool))
+    small = DefaultGP(space_of(pool, BOTH), seen).predict(rows)
+    monkeypatch.setattr(space, "_SMALL_POOL", 0)
+    large = DefaultGP(space_of(pool, BOTH), seen).predict(rows)
+    np.testing.assert_allclose(
+        [large.centre, large.latent_sd], [small.centre, small.latent_sd], atol=1e-3
+    )
+
+
+def test_joint_and_single_variances_agree(pool, seen):
+    model, rows = DefaultGP(space_of(pool, BOTH), seen), np.arange(20)
+    np.testing.assert_allclose(
+        model.covariance(rows).covariance(rows).diagonal(),
+        model.predict(rows).latent_sd ** 2,
+        rtol=1e-4,
+    )
+
+
+def test_it_finds_the_descriptor_that_matters(pool):
+    rows = np.arange(0, len(pool), 4)
+    model = DefaultGP(space_of(pool, BOTH), Observations.plain(rows, pool.values("density")[rows]))
+    assert next(iter(model.contributions())) == "mass per volume"
+
+
+def test_a_gross_outlier_barely_moves_the_predictions(pool, seen, boiling):
+    slipped = replace(seen, values=seen.values + 3000 * (np.arange(len(seen)) == 7))
+    clean, robust = (
+        DefaultGP(space_of(pool, BOTH), s).predict(np.arange(len(pool))).values
+        for s in (seen, slipped)
+    )
+    assert np.median(np.abs(robust - clean)) < 0.1 * boiling.std()
+
+
+@given(st.sampled_from([0.0, 0.5, 1.0, 1.5, 2.0]), st.integers(0, 99))
+def test_a_scale_is_yeo_johnson_and_inverts(power, seed):
+    values = np.random.default_rng(seed).lognormal(size=12)
+    scale = Scale.standardising(values, power)
+    expected = stats.zscore(stats.yeojohnson((values - np.median(values)) / values.std(), power))
+    np.testing.assert_allclose(scale.forward(values), expected, atol=1e-9)
+    np.testing.assert_allclose(scale.inverse(expected), values, atol=1e-9)
+    np.testing.assert_allclose(
+        scale.slope(values), (scale.forward(values + 1e-7) - expected) / 1e-7, rtol=1e-4
+    )
+
+
+@pytest.mark.parametrize("z", [3.0, 0.0, -0.999, -1.001, -8.0, -40.0, -1e3])
+def test_log_expected_improvement_against_quadrature(z):
+    scaled = integrate.quad(lambda x: x * np.exp(x * z - x * x / 2), 0, 40 / max(1, -z))[0]
+    expected = np.log(2 * scaled) + stats.norm.logpdf(z)
+    assert log_expected_improvement(np.array(2 * z), np.array(2.0)) == pytest.approx(
+        expected, abs=1e-6
+    )
+
+
+def test_log_expected_improvement_keeps_its_order_far_out():
+    assert (np.diff(log_expected_improvement(-np.logspace(0, 12, 200), np.array(1.0))) < 0).all()
+
+
+@given(st.integers(2, 4), st.integers(0, 99))
+def test_hypervolume_and_front_against_counting_cells(dimensions, seed):
+    points = np.random.default_rng(seed).integers(0, 5, (7, dimensions)).astype(float)
+    cells = np.indices((4,) * dimensions).reshape(dimensions, -1).T + 0.5
+    assert (
+        hypervolume(points, np.zeros(dimensions)) == (points[:, None] > cells).all(2).any(0).sum()
+    )
+    beaten = [((points >= p).all(1) & (points > p).any(1)).any() for p in points]
+    assert (~on_front(points)).tolist() == beaten
+
+
+def test_expected_hypervolume_gain_against_sampling():
+    known, centre = np.array([[0.0, 2.0], [2.0, 0.0], [1.0, 1.0]]), np.array([1.2, 0.9])
+    beliefs = [Prediction(centre[[i]], np.array([0.6]), 0.0, Scale()) for i in range(2)]
+    floor, draws = (
+        np.full(2, -0.2),
+        stats.qmc.MultivariateNormalQMC(centre, 0.36 * np.eye(2), seed=0).random(512),
+    )
+    sampled = np.mean(
+        [hypervolume(np.vstack([known, draw]), floor) for draw in draws]
+    ) - hypervolume(known, floor)
+    assert np.exp(log_worth([Aim("max")] * 2, beliefs, known))[0] == pytest.approx(
+        sampled, rel=0.02
+    )
