@@ -7,14 +7,18 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from http.server import ThreadingHTTPServer
 from urllib.parse import urlparse
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
+# Seconds to wait for the app.
+PATIENCE = float(os.environ.get("PATIENCE", 180))
 _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState == 'notRunning'
     && document.querySelector('h1') && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
 
@@ -70,6 +74,17 @@ class Server:
 
 
 @contextmanager
+def serving(handler):
+    """A stand-in for some other server, on loopback."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@contextmanager
 def chromium():
     from playwright.sync_api import sync_playwright
 
@@ -87,12 +102,12 @@ def chromium():
 class Visitor:
     """A tab that notes console errors, exceptions, and requests to any other host."""
 
-    def __init__(self, browser, server: Server, **options):
+    def __init__(self, browser, server: Server, patience: float = PATIENCE, **options):
         self.server, self.faults = server, []
         self.page = browser.new_context(
             viewport={"width": 1440, "height": 900}, **options
         ).new_page()
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(1000 * patience)
         self.page.on("console", self._note_console)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("request", lambda request: self._note_address(request.url))

@@ -77,4 +77,4 @@ if st.button("Create the campaign", type="primary"):
         ),
         keep=False,
     )
-    open_campaign(campaign.name, "Add results" if start == "file" else None)
+    open_campaign(campaign.name, "Add results" if start == "file" else "Progress")

@@ -51,18 +51,16 @@ def test_other_outcomes_are_no_zero_and_do_not_come_back(running, outcome):
     assert molecule not in [s.molecule for s in running.suggest(len(before))]
 
 
-def test_repeated_failures_steer_away(ws):
-    table = ws.library("starter").table()
-    density, heavy = table["density (g/mL)"].dropna(), table.smiles.str.contains("Br|I")
-    shares = {}
+def test_repeated_failures_steer_away(ws, pool):
+    density = dict(zip(pool.smiles, pool.values("density"), strict=True))
+    lost = {}
     for outcome in ("skipped", "failed"):
-        campaign = ws.create_campaign(outcome, "starter", "density")
-        for molecule in [*density[~heavy].index[::150], density[heavy].idxmin()]:
-            campaign.record(molecule, density[molecule])
-        for molecule in density[heavy].nlargest(8).index:
-            campaign.record(molecule, outcome)
-        shares[outcome] = heavy[[s.molecule for s in campaign.suggest(10)]].mean()
-    assert shares["failed"] < shares["skipped"] - 0.3
+        campaign = ws.create_campaign(outcome, pool, "density")
+        campaign.run(
+            lambda s, outcome=outcome: outcome if "Br" in s or "I" in s else density[s], 25
+        )
+        lost[outcome] = campaign.measurements().value.isna().sum()
+    assert lost["failed"] < 0.6 * lost["skipped"]
 
 
 def test_a_detection_limit_informs_without_being_a_value(running):

@@ -1,28 +1,23 @@
 import hashlib
 import shutil
-import threading
 from contextlib import contextmanager
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 
-from benchmarks.driving import free_port
+from benchmarks.driving import free_port, serving
 from molspace import MolspaceError
 from molspace.libraries import downloads
 from molspace.paths import cache_folder
 
 
 @contextmanager
-def serving(folder, monkeypatch):
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+def mirror(folder, monkeypatch):
+    with serving(partial(SimpleHTTPRequestHandler, directory=folder)) as server:
         monkeypatch.setenv("MOLSPACE_MIRROR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield
-        server.shutdown()
 
 
 @pytest.fixture
@@ -34,14 +29,14 @@ def one_file(offline, write, monkeypatch):
 
 
 def test_a_file_is_downloaded_once(one_file, monkeypatch):
-    with serving(one_file.parents[1], monkeypatch):
+    with mirror(one_file.parents[1], monkeypatch):
         downloads.fetch("set.csv")
     assert downloads.fetch("set.csv").read_text() == "right"
 
 
 def test_a_bad_checksum_keeps_nothing(one_file, monkeypatch):
     one_file.write_text("wrong")
-    with serving(one_file.parents[1], monkeypatch), pytest.raises(MolspaceError, match="checksum"):
+    with mirror(one_file.parents[1], monkeypatch), pytest.raises(MolspaceError, match="checksum"):
         downloads.fetch("set.csv")
     assert not list(cache_folder("downloads").iterdir())
 
@@ -57,7 +52,7 @@ def test_offline_says_what_to_do(one_file, monkeypatch):
 def test_vt2005_over_http_and_its_campaign_without_the_cache(
     shared, offline, ws, monkeypatch, tmp_path
 ):
-    with serving(shared / "published", monkeypatch):
+    with mirror(shared / "published", monkeypatch):
         library = ws.library("vt2005")
     table = library.table()
     assert table.loc["1", ["name", "cas", "family", "boiling point (°C)"]].tolist() == [

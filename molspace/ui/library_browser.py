@@ -14,7 +14,7 @@ from molspace.tables.numbers import format_number
 from molspace.tables.writing import csv_bytes
 from molspace.ui import jobs, widgets
 from molspace.ui.messages import plain, problems_shown
-from molspace.ui.session import choose_library, workspace
+from molspace.ui.session import choose_library, switch_page, workspace
 from molspace.workspace.workspace import BUILT_IN
 
 _PAGE = 12
@@ -98,7 +98,7 @@ def _actions(library: Library, rows: Array) -> None:
                     disabled=not st.checkbox("I want to remove it; campaigns keep their copies"),
                 ):
                     space.remove_library(library.name)
-                    st.switch_page("pages/libraries.py", query_params={"library": "starter"})
+                    switch_page("libraries", library="starter")
         st.page_link(
             "pages/new_campaign.py",
             label="Start a campaign on the whole library →",

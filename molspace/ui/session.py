@@ -12,7 +12,7 @@ from molspace.libraries.published import LOG_SCALED, PUBLISHED, is_downloaded
 from molspace.paths import default_workspace
 from molspace.ui import jobs
 from molspace.ui.messages import plain
-from molspace.workspace.workspace import Workspace
+from molspace.workspace.workspace import BUILT_IN, Workspace, built_in_library
 
 
 @lru_cache(maxsize=1)
@@ -33,10 +33,20 @@ def spend(form: str) -> None:
     st.session_state.pop(f"token {form}", None)
 
 
-def open_campaign(name: str, tab: str | None = None) -> None:
-    st.switch_page(
-        "pages/campaign.py", query_params={"campaign": name} | ({"tab": tab} if tab else {})
-    )
+def switch_page(page: str, query: dict[str, str] | None = None, **choices: str) -> None:
+    """`choices` are for widgets bound to the address, which Streamlit lets no query set from here."""
+    st.session_state.carried = choices
+    st.switch_page(f"pages/{page}.py", query_params=query)
+
+
+def apply_carried(key: str) -> None:
+    """Call before making the widget with this key."""
+    if key in (carried := st.session_state.get("carried", {})):
+        st.session_state[key] = carried.pop(key)
+
+
+def open_campaign(name: str, tab: str = "Progress") -> None:
+    switch_page("campaign", {"campaign": name}, tab=tab)
 
 
 def choose_campaign(where: Any) -> str:
@@ -67,6 +77,7 @@ def choose_campaign(where: Any) -> str:
             label_visibility="collapsed",
         )
     if name is None:
+        st.title("Campaign", anchor=False)
         st.info("A campaign is one search for the best molecule. Start one, or try the demo.")
         st.page_link("pages/new_campaign.py", label="New campaign →")
         st.page_link("pages/home.py", label="Try the demo →")
@@ -88,14 +99,15 @@ def loaded_library(name: str) -> Library:
                 if not st.button(f"Download {name}", type="primary"):
                     st.stop()
             offer.empty()
-        space = workspace()
-        jobs.start(key, lambda: space.library(name))
+        jobs.start(key, lambda: built_in_library(name))
         jobs.follow(key, keep=False)
-    return workspace().library(name)
+    # The lessons come through here, and must not so much as create a workspace.
+    return built_in_library(name) if name in BUILT_IN else workspace().library(name)
 
 
 def choose_library(where: Any = st, key: str = "library") -> Library:
     """The choice follows the user from page to page, and is kept in the address."""
+    apply_carried(key)
     help_text = "A pool of candidate molecules. Add your own on the Libraries page."
     name = where.selectbox(
         "Library",

@@ -16,7 +16,7 @@ from molspace.studies.recipes import quick_recipe
 from molspace.studies.study import Study
 from molspace.ui import jobs, widgets
 from molspace.ui.messages import plain, problems_shown
-from molspace.ui.session import choose_property, choose_scale, workspace
+from molspace.ui.session import choose_property, choose_scale, switch_page, workspace
 
 
 def explore(layout: Map) -> None:
@@ -151,7 +151,7 @@ def _selection(layout: Map, rows: Array) -> None:
         )
         if st.button("Start a campaign on the selection", type="primary"):
             saved = workspace().save_library(library.subset(rows), name)
-            st.switch_page("pages/new_campaign.py", query_params={"library": saved.name})
+            switch_page("new_campaign", library=saved.name)
     widgets.cards(library, [library.ids[row] for row in rows[:8]])
     widgets.chart(
         curves({library.labels[row]: library.sigma[row] for row in rows[:7]}),

@@ -20,6 +20,7 @@ from molspace.reports.sketches import profile_sketch
 from molspace.tables.files import File
 from molspace.tables.writing import csv_bytes
 from molspace.ui.messages import plain
+from molspace.ui.session import apply_carried
 
 STRATEGY_NAMES = {
     "default": "molspace",
@@ -55,6 +56,7 @@ def selected_keys(key: str) -> list[int]:
 
 def tabs(names: Sequence[str], key: str = "tab") -> tuple[str, Any]:
     """The open tab's name and container; only it is filled, and the address remembers it."""
+    apply_carried(key)
     containers = st.tabs(list(names), key=key, on_change="rerun", bind="query-params")
     return next(
         ((n, c) for n, c in zip(names, containers, strict=True) if c.open),

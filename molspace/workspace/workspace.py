@@ -36,6 +36,10 @@ from molspace.workspace.campaign import Campaign, today
 BUILT_IN = ("starter", *PUBLISHED)
 
 
+def built_in_library(name: str) -> Library:
+    return starter_library() if name == "starter" else published_library(name)
+
+
 class ImportProblems(UserWarning):
     """An import did not take every row as it stood. `library.problems` lists them."""
 
@@ -52,7 +56,7 @@ class Workspace:
 
     def library(self, name: str) -> Library:
         if name in BUILT_IN:
-            return starter_library() if name == "starter" else published_library(name)
+            return built_in_library(name)
         if (library := self._libraries.load(name)) is None:
             raise MolspaceError(
                 f"There is no library called '{name}'. There are: {'; '.join(self.libraries())}."

@@ -61,7 +61,7 @@ def test_the_lessons_leave_no_trace_and_students_apart(offline, visit, tmp_path)
                 + student.page.url.partition("/learn")[2],
                 server=student.server,
             )
-            student.choose("Your pick 1 of 8", "urea")
+            student.choose("Your pick 1 of 8", "toluene")
             student.click("Measure it")
             assert "Your pick 2" in student.text() and "Your pick 1" in other.text()
         assert not errors(student)
