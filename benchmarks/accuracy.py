@@ -52,7 +52,8 @@ def profiles() -> None:
     ours, theirs = starter.sigma[both["index"]], vt2005.profiles().loc[both.id].to_numpy()
     correlations = [np.corrcoef(a, b)[0, 1] for a, b in zip(ours, theirs, strict=True)]
     print(
-        f"Starter against VT-2005, {len(both)} compounds: median correlation {np.median(correlations):.3f},",
+        f"Starter against VT-2005, {len(both)} compounds: median correlation "
+        f"{np.median(correlations):.3f},",
         f"median area ratio {np.median(ours.sum(1) / theirs.sum(1)):.3f}",
     )
     r2 = Study(starter, "boiling point", Recipe("paper"), "k-fold", 10).scores["R²"]
@@ -88,7 +89,8 @@ def profiles() -> None:
         pd.read_csv(next(SHARED.rglob("qm9.csv"))).smiles.sample(100_000, random_state=0).tolist()
     )
     print(
-        f"Fit and 100,000 SMILES: {seconds(lambda: ProfilePredictor(starter.smiles, starter.sigma).predict(many)):.0f} s"
+        "Fit and 100,000 SMILES: "
+        f"{seconds(lambda: ProfilePredictor(starter.smiles, starter.sigma).predict(many)):.0f} s"
     )
 
 
@@ -125,7 +127,8 @@ def gases() -> None:
                 recipe_errors(pool, column, recipe, g) for g in (False, True)
             )
             print(
-                f"{column}, {name}: RMSE {errors.mean():.3f}, grouped {grouped.mean():.3f}, intervals hold {held:.0%}"
+                f"{column}, {name}: RMSE {errors.mean():.3f}, grouped {grouped.mean():.3f}, "
+                f"intervals hold {held:.0%}"
             )
     table, missing = compare_representations(library.subset(range(100)), GAS_PROPERTIES["co2"])
     print(

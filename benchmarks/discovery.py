@@ -1,4 +1,4 @@
-"""How many measurements each strategy needs, and whether its intervals and advice can be trusted."""
+"""How many measurements each strategy needs, and whether its intervals and advice hold."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -142,7 +142,8 @@ def stopping(suites: tuple[str, ...] = SUITES) -> None:
     for name in suites:
         runs = pd.DataFrame([r for part in in_parallel(stop_task, list(suite(name))) for r in part])
         print(
-            f"\n{name} suite: advised to stop within {CAP} in {runs.stopped.mean():.0%} of runs. In those:"
+            f"\n{name} suite: advised to stop within {CAP} in {runs.stopped.mean():.0%} of "
+            "runs. In those:"
         )
         print(runs[runs.stopped].drop(columns="stopped").mean().round(3).to_string())
 

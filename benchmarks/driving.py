@@ -19,8 +19,9 @@ CHROMIUM = next(
 )
 # Seconds to wait for the app.
 PATIENCE = float(os.environ.get("PATIENCE", 180))
-_IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState == 'notRunning'
-    && document.querySelector('h1') && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+_IDLE = """() => document.querySelector('[data-test-script-state=notRunning]')
+    && document.querySelector('h1')
+    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
 
 
 def free_port() -> int:

@@ -33,8 +33,9 @@ _TIME_ENTER = """(heading) => { window.took = null;
   const before = document.querySelector(heading).innerText;
   addEventListener('keydown', event => { const check = () => {
     const changed = (document.querySelector(heading)?.innerText ?? before) != before;
-    const drawn = [...document.querySelectorAll('.st-key-next-experiment img')].every(i => i.complete);
-    changed && drawn ? setTimeout(() => window.took = performance.now() - event.timeStamp) : requestAnimationFrame(check) };
+    const images = [...document.querySelectorAll('.st-key-next-experiment img')];
+    if (!changed || !images.every(image => image.complete)) requestAnimationFrame(check);
+    else setTimeout(() => window.took = performance.now() - event.timeStamp) };
     requestAnimationFrame(check) }, {once: true, capture: true}) }"""
 
 
@@ -117,7 +118,8 @@ def browser() -> None:
             ]
         )
         print(
-            f"Start to the whole first page: {ours:.2f} s, bare {bare:.2f} s: {ours / bare:.2f} times"
+            f"Start to the whole first page: {ours:.2f} s, bare {bare:.2f} s: "
+            f"{ours / bare:.2f} times"
         )
         with Server(command=command, cwd=folder) as server:
             visitor = Visitor(chrome, server)
@@ -130,7 +132,8 @@ def browser() -> None:
                 visitor.go(f"campaign?campaign={name}")
                 ours = _enter_to_next(visitor, ".st-key-next-experiment h3")
                 print(
-                    f"Enter to the next suggestion, {name}: {ours:.3f} s, bare {bare:.3f} s: {ours / bare:.2f} times",
+                    f"Enter to the next suggestion, {name}: {ours:.3f} s, bare {bare:.3f} s: "
+                    f"{ours / bare:.2f} times",
                     flush=True,
                 )
                 for page, act in actions.items():
@@ -145,7 +148,8 @@ def browser() -> None:
                     )
                     rows.setdefault(page, {})[name] = f"{load:.1f} / {action:.1f}"
                 print(
-                    f"Server memory {megabytes(server.process.pid):.0f} MB; faults: {visitor.faults}",
+                    f"Server memory {megabytes(server.process.pid):.0f} MB; faults: "
+                    f"{visitor.faults}",
                     flush=True,
                 )
                 visitor.page.close()
@@ -211,7 +215,8 @@ def classroom() -> None:
             faults = [fault for student in students for fault in student.faults]
             finished = sum("Why shape alone" in student.text() for student in students)
             print(
-                f"Lap {lap}: {finished} finished, faults {faults}, server {megabytes(server.process.pid):.0f} MB",
+                f"Lap {lap}: {finished} finished, faults {faults}, server "
+                f"{megabytes(server.process.pid):.0f} MB",
                 flush=True,
             )
         print("Tracebacks in the server's log:", server.output().count("Traceback"))

@@ -23,7 +23,8 @@ from molspace.work import in_parallel
 
 # The peers take seconds where molspace takes milliseconds, so fewer starts may be wanted.
 STARTS = int(os.environ.get("STARTS", 10))
-os.environ |= {"BAYBE_TELEMETRY_ENABLED": "false", "BAYBE_CACHE_DIRECTORY": ""}
+# Without its disk cache, so that a cold start is cold for both.
+os.environ["BAYBE_CACHE_DIRECTORY"] = ""
 
 
 class Molspace:
@@ -177,7 +178,8 @@ def _pareto_task(job) -> str:
         ]
         counts, times = [len(rows) - 1 for rows, _ in runs], np.concatenate([t for _, t in runs])
         lines.append(
-            f"{name}, {kind.__name__}: {np.mean(counts):.1f} measurements {counts}, {1e3 * np.median(times):.0f} ms each"
+            f"{name}, {kind.__name__}: {np.mean(counts):.1f} measurements {counts}, "
+            f"{1e3 * np.median(times):.0f} ms each"
         )
     return "\n".join(lines)
 
@@ -217,7 +219,8 @@ def latency() -> None:
             seconds(lambda: BayBE(pool, 1, 0)._campaign.recommend(1)),
         )
     print(
-        f"{len(pool):,} SMILES to the first suggestion: {ours:.2f} s, BayBE {theirs:.1f} s: {theirs / ours:.1f} times"
+        f"{len(pool):,} SMILES to the first suggestion: {ours:.2f} s, BayBE {theirs:.1f} s: "
+        f"{theirs / ours:.1f} times"
     )
     medians = {}
     for kind in (Molspace, BayBE, BoTorch):
@@ -228,5 +231,6 @@ def latency() -> None:
         medians[kind.__name__] = np.median(np.concatenate([times for _, times in runs]))
     for who, median in medians.items():
         print(
-            f"Record and suggest, {who}: {1e3 * median:.1f} ms, {median / medians['Molspace']:.1f} times ours"
+            f"Record and suggest, {who}: {1e3 * median:.1f} ms, "
+            f"{median / medians['Molspace']:.1f} times ours"
         )

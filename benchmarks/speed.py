@@ -33,7 +33,8 @@ def fit() -> None:
         ]
         times[engine] = np.median([seconds(lambda study=study: study.model) for study in studies])
         print(
-            f"{engine}: {times[engine]:.2f} s, log likelihood {studies[0].model.engine.log_likelihood:.3f}"
+            f"{engine}: {times[engine]:.2f} s, log likelihood "
+            f"{studies[0].model.engine.log_likelihood:.3f}"
         )
     print(f"{times['GPflow'] / times['molspace']:.1f} times faster")
     table = Workspace().import_library(SHARED / "tables" / "AqSolDB_data_curated.csv")
@@ -73,7 +74,8 @@ def images() -> None:
         ours = np.median([seconds(lambda: predict_gases(sample)) for _ in range(5)])
         theirs = seconds(lambda: peer.predict(peer_images(sample)))
     print(
-        f"Per molecule on one core: {ours / 2:.3f} ms, against {theirs / 2:.2f} ms: {theirs / ours:.0f} times faster"
+        f"Per molecule on one core: {ours / 2:.3f} ms, against {theirs / 2:.2f} ms: "
+        f"{theirs / ours:.0f} times faster"
     )
 
 
@@ -115,13 +117,14 @@ def measured_campaign(name: str, library, count: int):
 
 def large() -> None:
     print(
-        f"Describing GDB-9 and suggesting, once: {seconds(measured_campaign('large', 'gdb9', 200).next):.0f} s"
+        "Describing GDB-9 and suggesting, once: "
+        f"{seconds(measured_campaign('large', 'gdb9', 200).next):.0f} s"
     )
     print(f"Peak {watched('-c', _LARGE)[1]:.0f} MB")
 
 
 def active() -> None:
-    """After a first batch, three rounds of the paper's loop with xTB, beside as many random picks."""
+    """After a first batch, three rounds of the paper's loop with xTB, beside random picks."""
     space, name = Workspace(), XTB_OBJECTIVES["co2"]
     guided = affinity_campaign(space, "guided", "gdb9", xtb=True)
     blind = space.create_campaign("random", "gdb9", name, "min", strategy="random", unit=UNIT)

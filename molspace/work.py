@@ -75,7 +75,7 @@ def in_chunks(
     size: int = 2_000,
     parallel_from: int = 6_000,
 ) -> list[Result]:
-    """Apply `function` to slices of `items`. Workers take a second to start, hence the threshold."""
+    """Apply `function` to slices of `items`; in parallel only if worth the workers' start-up."""
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
     outputs: Iterator[Result] = map(function, chunks)
     if len(items) >= parallel_from:

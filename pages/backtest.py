@@ -12,7 +12,8 @@ from molspace.ui.session import choose_library, choose_property, choose_scale
 
 st.title("Backtest", anchor=False)
 st.caption(
-    "Replay whole campaigns on a table whose answers are known, to see how many experiments each strategy would have cost."
+    "Replay whole campaigns on a table whose answers are known, to see how many experiments "
+    "each strategy would have cost."
 )
 columns = st.columns([1] * 5)
 uploading = columns[0].selectbox("Answers from", ("a library", "an uploaded table")) != "a library"
@@ -46,7 +47,8 @@ if not jobs.exists(key):
 result = jobs.follow(key)
 st.dataframe(result.summary())
 st.caption(
-    f"Means over runs among {result.pool_size:,} molecules, each from one of the worse half. A run that never gets there counts as its whole budget."
+    f"Means over runs among {result.pool_size:,} molecules, each from one of the worse half. "
+    "A run that never gets there counts as its whole budget."
 )
 about = "The median run, in a band that holds 80% of them."
 left, right = st.columns(2)

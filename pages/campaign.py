@@ -26,7 +26,8 @@ state = campaign.state()
 heading.title(plain(name), anchor=False)
 heading.caption(
     plain(
-        f"{state.settings.describe()} · library {state.header.library} · {len(state.finished):,} results"
+        f"{state.settings.describe()} · library {state.header.library} · "
+        f"{len(state.finished):,} results"
     )
 )
 

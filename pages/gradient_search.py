@@ -8,6 +8,7 @@ from molspace.studies.walks import Landscape
 from molspace.tables.numbers import format_number
 from molspace.ui import jobs, widgets
 from molspace.ui.messages import plain
+from molspace.ui.model_choices import note_sampling
 from molspace.ui.session import choose_library, choose_property, choose_scale
 
 st.title("Gradient search", anchor=False)
@@ -20,6 +21,7 @@ library = choose_library(columns[0])
 column = choose_property(library, columns[1])
 scale = choose_scale(columns[2], column)
 maximise = columns[3].selectbox("Direction", ("up", "down")) == "up"
+note_sampling(library, column)
 model = jobs.computed(
     ("landscape", library.digest, column, scale), lambda: Landscape(library, column, scale)
 )
@@ -47,7 +49,8 @@ path = jobs.computed(
 best = path.steps.iloc[path.best]
 st.success(
     plain(
-        f"The best prediction on the way is {best['name']}, at step {path.best}: {format_number(best.predicted)} for {column}."
+        f"The best prediction on the way is {best['name']}, at step {path.best}: "
+        f"{format_number(best.predicted)} for {column}."
     )
 )
 step = widgets.player("Step", len(path.steps) - 1, "walk")
@@ -56,7 +59,10 @@ layout, so_far = map_of(library), path.steps.iloc[: step + 1]
 surface = jobs.computed((key, "surface"), lambda: model.surface(layout))
 left, right = st.columns([3, 1])
 with left:
-    about = "The surface is the prediction on the map's plane. Real molecules lie off that plane, so above or below it."
+    about = (
+        "The surface is the prediction on the map's plane. Real molecules lie off that plane, so "
+        "above or below it."
+    )
     rows = [library.row_of[molecule] for molecule in so_far.molecule]
     widgets.chart(
         landscape(layout, surface, rows, so_far.predicted.to_numpy(), column, scale),

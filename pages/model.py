@@ -4,7 +4,8 @@ from molspace.ui import model_choices, model_results, widgets
 
 st.title("Model", anchor=False)
 st.caption(
-    "A Gaussian process (GP) predicts a property from similar molecules, and says how sure it is. Test one here."
+    "A Gaussian process (GP) predicts a property from similar molecules, and says how sure "
+    "it is. Test one here."
 )
 key, study = model_choices.chosen_study()
 model_results.verdict(key, study)

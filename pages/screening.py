@@ -4,7 +4,8 @@ from molspace.ui import screening, widgets
 
 st.title("Screening", anchor=False)
 st.caption(
-    "Apply a trained model to a whole library, for instance to find molecules that bind CO2 strongly and N2 weakly."
+    "Apply a trained model to a whole library, for instance to find molecules that bind CO2 "
+    "strongly and N2 weakly."
 )
 SECTIONS = {
     "Screen": screening.screen,

@@ -6,7 +6,8 @@ from molspace.ui.session import choose_library
 
 st.title("Space", anchor=False)
 st.caption(
-    "Probabilistic PCA finds the few directions in which molecules differ most, and lays them out along these."
+    "Probabilistic PCA finds the few directions in which molecules differ most, and lays "
+    "them out along these."
 )
 first, second, third = st.columns(3)
 library = choose_library(first)

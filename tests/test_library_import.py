@@ -83,7 +83,10 @@ def test_a_pasted_list_of_smiles_names_and_cas_numbers():
 
 
 def test_every_bad_row_and_duplicate_is_reported_by_line(ws, write):
-    text = "name,smiles,price\na,CCO,1\nb,C1CC,2\nc,OCC,3\nd,C(C)(C)(C)(C)C,4\ne,CCN,ask\nf,CCC,1,5\ng,O,6\n"
+    text = (
+        "name,smiles,price\na,CCO,1\nb,C1CC,2\nc,OCC,3\nd,C(C)(C)(C)(C)C,4\ne,CCN,ask\n"
+        "f,CCC,1,5\ng,O,6\n"
+    )
     with pytest.warns(UserWarning, match="line 3"):
         library = ws.import_library(write("pool.csv", text))
     assert library.smiles == ["CCO", "CCN", "O"]
@@ -114,8 +117,12 @@ def test_molecules_beyond_the_predictor_are_marked_and_stay_candidates(ws):
     smiles = ["CCCCOCCN", "[Na+].[Cl-]", "CC(=O)[O-]", "C[Si](C)(C)C", "CCO"]
     library = ws.import_library(pasted("\n".join(smiles)), "odd")
     assert library.table().profile_source.tolist() == [
-        "predicted from starter", "none: a salt or mixture", "none: an ion", "none: no training data for Si", "DFT (BP86/def2-SVP)",
-    ]  # fmt: skip
+        "predicted from starter",
+        "none: a salt or mixture",
+        "none: an ion",
+        "none: no training data for Si",
+        "DFT (BP86/def2-SVP)",
+    ]
     assert len(ws.create_campaign("c", "odd", "y").suggest(9)) == 5
 
 

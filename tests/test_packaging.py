@@ -12,8 +12,8 @@ import sys
 from molspace import Workspace, paths
 campaign = Workspace().create_campaign("c", "starter", "y")
 campaign.record(campaign.suggest()[0].molecule, 1)
-heavy = {"tensorflow", "gpflow", "pyscf", "tblite", "streamlit", "sklearn", "plotly"} & set(sys.modules)
-print(paths.APP_FOLDER, heavy or "")
+heavy = {"tensorflow", "gpflow", "pyscf", "tblite", "streamlit", "sklearn", "plotly"}
+print(paths.APP_FOLDER, heavy & set(sys.modules) or "")
 """
 
 

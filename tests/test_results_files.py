@@ -6,7 +6,10 @@ import pytest
 
 from molspace import MolspaceError, Objective, Workspace
 
-CLEAN = "molecule,yield,date\nethanol,1.234,2026-03-14\n67-64-1,<0.5,2026-03-02\nc1ccccc1,failed,2026-03-02\nwater,-2.5,2026-03-15\n"
+CLEAN = (
+    "molecule,yield,date\nethanol,1.234,2026-03-14\n67-64-1,<0.5,2026-03-02\n"
+    "c1ccccc1,failed,2026-03-02\nwater,-2.5,2026-03-15\n"
+)
 NAMES = ["=1+1", "<b>", "[x](y)", "'@quoted", "-5"]
 
 
@@ -37,7 +40,10 @@ def test_results_read_the_same_however_they_were_saved(lab, write, text):
 
 
 def test_every_fault_is_named_by_row_and_nothing_is_imported(lab, write):
-    text = 'name,cas,yield\nethanol,,1\nunobtainium,,2\nwater,,"1,234"\nwater,64-17-5,3\nacetone,,high\n'
+    text = (
+        'name,cas,yield\nethanol,,1\nunobtainium,,2\nwater,,"1,234"\nwater,64-17-5,3\n'
+        "acetone,,high\n"
+    )
     with pytest.raises(MolspaceError) as refusal:
         lab.import_results(write("old.csv", text))
     assert [line[:6] for line in str(refusal.value).splitlines()[1:]] == [

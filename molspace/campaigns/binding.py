@@ -29,7 +29,7 @@ _TABLE = Chem.GetPeriodicTable()
 
 
 def binding_energy(geometry: Geometry, gas: str) -> float:
-    """Complex minus its parts, each optimised, for the best of several placements. Negative binds."""
+    """Complex minus its parts, each optimised, for the best placement. Negative binds."""
     require_extra("tblite.interface", "xtb")
 
     def compute() -> dict[str, Array]:
@@ -118,7 +118,7 @@ def _spring_hessian(geometry: Geometry) -> Array:
 
 
 def _placements(host: Geometry, gas: Geometry) -> list[Array]:
-    """The gas just touching the molecule, side-on, at spread-out spots, first by its heteroatoms."""
+    """The gas just touching the molecule, at random spots, mostly beside its heteroatoms."""
     random = np.random.default_rng(0)
     radii = np.array([_TABLE.GetRvdw(symbol) for symbol in host.symbols])
     polar = np.array([symbol not in ("C", "H") for symbol in host.symbols])

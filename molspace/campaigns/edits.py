@@ -81,7 +81,8 @@ def with_answer(
             if (asked.result.status, asked.result.readings) == (result.status, result.readings):
                 return state
             raise MolspaceError(
-                f"This experiment was already recorded as {asked.result}, perhaps in another tab, so "
+                f"This experiment was already recorded as {asked.result}, perhaps in another "
+                "tab, so "
                 f"{result} was not saved. Correct it in the history, or record a replicate."
             )
         if asked is None:

@@ -120,7 +120,8 @@ def _bonus(beliefs: Beliefs, candidates: Array) -> Array:
         bonus[candidates] -= np.log(costs + (0.05 * np.median(costs) or 1))
     if model := beliefs.success_model():
         belief = model.predict(candidates)
-        # The goal's model learns nothing from a failure and would keep asking, so each adds aversion.
+        # The goal's model learns nothing from a failure and would keep asking, so each adds
+        # aversion.
         aversion = min(1 + (model.seen.values < 0).sum(), _MOST_AVERSION)
         bonus[candidates] += aversion * log_ndtr(belief.centre / belief.measurement_sd)
     return bonus

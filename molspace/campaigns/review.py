@@ -178,7 +178,8 @@ def flags(beliefs: Beliefs) -> list[Flag]:
             row, reading = readings[position]
             expected = Forecast(*forecasts(belief, objective.scale)[0].tolist())
             text = (
-                f"Check {beliefs.library.labels[row]}: its {objective.name} of {reading} is saved, but "
+                f"Check {beliefs.library.labels[row]}: its {objective.name} of {reading} is "
+                "saved, but "
                 f"far from the expected {expected.describe(objective)}."
             )
             found += [

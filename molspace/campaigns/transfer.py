@@ -29,7 +29,7 @@ def counterpart(pool: Library, other: Library, row: int) -> str | None:
 
 
 def merged(pool: Library, other: Library) -> tuple[Library, list[int]]:
-    """`pool` followed by the molecules of `other` that it lacks, and the row of each of `other`'s."""
+    """`pool` and then the molecules of `other` that it lacks, and the rows of `other`'s in it."""
     found = [counterpart(pool, other, row) for row in range(len(other))]
     places = count(len(pool))
     rows = [next(places) if molecule is None else pool.row_of[molecule] for molecule in found]
@@ -70,7 +70,7 @@ def known_rows(pool: Library, column: str, objective: Objective) -> list[Row]:
 def earlier_rows(
     earlier: State, its_pool: Library, pool: Library, settings: Settings
 ) -> tuple[Library, list[Row]]:
-    """Another campaign's results for the properties that both have, and a pool with their molecules."""
+    """A pool with another campaign's molecules, and its results for the shared properties."""
     ours = {heading_key(objective.name): objective for objective in settings.objectives}
     shared = {
         o.name: ours[key]

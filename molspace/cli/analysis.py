@@ -48,7 +48,8 @@ def reproduce() -> None:
     for finding in reproduction.reproduce():
         mark = {True: "ok", False: "SHORT", None: "shown"}[finding.agrees]
         say(
-            f"{mark:<6}{finding.what}\n        paper: {finding.published}\n        here:  {finding.ours}"
+            f"{mark:<6}{finding.what}\n        paper: {finding.published}\n        here:  "
+            f"{finding.ours}"
         )
         short += finding.agrees is False
     if short:

@@ -193,7 +193,8 @@ def status(opened: "Campaign") -> None:
 
     state = opened.state()
     say(
-        f"{state.settings.describe()}. {len(state.finished):,} results, {len(state.pending):,} pending."
+        f"{state.settings.describe()}. {len(state.finished):,} results, "
+        f"{len(state.pending):,} pending."
     )
     for title, text in standings(opened.beliefs(state)).items():
         say(f"{title}: {text}")
@@ -252,7 +253,8 @@ def import_results(
         planned.check()
     else:
         say(
-            f"Imported {opened.import_results(path, dict(columns)):,} results that were not yet recorded."
+            f"Imported {opened.import_results(path, dict(columns)):,} results that were not "
+            "yet recorded."
         )
         _warn_of_slips(opened)
 

@@ -19,7 +19,10 @@ _OPTIONS = (
     click.option(
         "--also",
         multiple=True,
-        help="Another property, as 'density;min;g/mL' or 'cost;limit;;linear;;20': name;goal;unit;scale;low;high.",
+        help=(
+            "Another property, as 'density;min;g/mL' or 'cost;limit;;linear;;20': "
+            "name;goal;unit;scale;low;high."
+        ),
     ),
     click.option("--strategy", type=click.Choice(["default", "paper", "paper-images", "random"])),
     click.option(

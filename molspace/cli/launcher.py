@@ -31,7 +31,8 @@ def _check_protected(host: str) -> None:
         require_extra("authlib", "login")
     elif len(os.environ.get("MOLSPACE_PASSWORD", "")) < _SHORTEST_PASSWORD:
         raise MolspaceError(
-            f"Serving to a network needs MOLSPACE_PASSWORD, of at least {_SHORTEST_PASSWORD} characters, "
+            f"Serving to a network needs MOLSPACE_PASSWORD, of at least {_SHORTEST_PASSWORD} "
+            "characters, "
             "or MOLSPACE_USERS with a login. See docs/serving.md."
         )
     if not host.strip("0.:[]"):

@@ -46,7 +46,7 @@ def import_library(
     preview: bool,
     **roles: Any,
 ) -> None:
-    """Import a file, a folder or a zip; with -, a list of SMILES, names or CAS numbers from the input."""
+    """Import a file, a folder or a zip; with -, a list of molecules from standard input."""
     from molspace.libraries.importing.assembly import draft_library
     from molspace.libraries.importing.columns import Columns
     from molspace.libraries.importing.records import pasted
@@ -104,7 +104,9 @@ def subset(parent: str, name: str, shelf: str | None, **options: Any) -> None:
 
     listed = open_file(shelf).text().splitlines() if shelf else None
     say(
-        f"Saved {name}: {len(workspace().sub_library(parent, name, take_filters(options), listed)):,} molecules."
+        f"Saved {name}: "
+        f"{len(workspace().sub_library(parent, name, take_filters(options), listed)):,} "
+        "molecules."
     )
 
 

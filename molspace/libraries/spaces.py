@@ -1,4 +1,4 @@
-"""From a library to the arrays that models take. Known values enter only if picked as descriptors."""
+"""From a library to what models take. Known values enter only if picked as descriptors."""
 
 from functools import lru_cache
 
@@ -54,7 +54,7 @@ def whole_profiles(library: Library) -> Array:
 
 @lru_cache(maxsize=4)
 def dense_features(library: Library, representation: str, known: int | None = None) -> Array:
-    """One matrix for maps and for the paper's model; NaN rows where a molecule has no description."""
+    """One matrix for maps and the paper's model; NaN rows for molecules that it cannot describe."""
     if representation == "profile":
         features = whole_profiles(library)
     elif representation == "topology":
@@ -131,7 +131,7 @@ def space_of(library: Library, representations: tuple[str, ...], known: int | No
 
 
 def _standardised(quantities: dict[str, Array], reference: Array) -> tuple[Array, list[str]]:
-    """Missing values become the mean, far-out ones are drawn in gently, and constants are dropped."""
+    """Missing values become the mean, far-out ones are drawn in, and constants are dropped."""
     columns = {}
     for name, values in quantities.items():
         values = np.where(np.isfinite(values), values, np.nan).astype(float)

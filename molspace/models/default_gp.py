@@ -63,7 +63,7 @@ class DefaultGP:
 
     @cached_property
     def suspects(self) -> dict[int, Prediction]:
-        """By position, values over twice as far out as the interval of a model fitted without them."""
+        """By position, values twice as far out as the interval of a model without them."""
         seen = self.seen
         at_first = Evidence(self.space, seen.rows)
         precision = invert(at_first.covariance(at_first.medians, np.zeros(len(seen))))[0]

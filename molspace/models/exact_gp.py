@@ -177,7 +177,7 @@ def fit_as_published(inputs: Array, targets: Array, start: tuple[float, ...]) ->
         weights = precision @ targets
         pull = (precision - np.outer(weights, weights)) / 2
         by_length = np.vdot(pull, k * squares) * variance / length**3
-        gradient = np.array([np.vdot(pull, k), by_length, pull.trace(), pull.trace()])
+        gradient = np.array([np.vdot(pull, k), by_length, np.trace(pull), np.trace(pull)])
         value = 0.5 * (targets @ weights + log_determinant + len(inputs) * np.log(2 * np.pi))
         return value, gradient * expit(free)
 

@@ -1,4 +1,4 @@
-"""The second paper's model: kernel ridge regression with a Laplacian kernel on persistence images."""
+"""The second paper's model: kernel ridge with a Laplacian kernel on persistence images."""
 
 import numpy as np
 from scipy import sparse

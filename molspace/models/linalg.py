@@ -16,7 +16,7 @@ def _blas() -> ThreadpoolController:
 
 
 def one_thread(size: int = 0) -> AbstractContextManager[object]:
-    """Below a matrix `size` of 2,000, NumPy's and SciPy's two pools of BLAS threads only wait for each other."""
+    """On a matrix of small `size`, NumPy's and SciPy's BLAS threads only wait for each other."""
     return _blas().limit(limits=1) if size < 2_000 else nullcontext()
 
 

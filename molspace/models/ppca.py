@@ -67,7 +67,7 @@ class PPCA:
 
 
 def fit_ppca(data: Array, components: int = 2) -> PPCA:
-    """In closed form, or by EM if entries are NaN. As in scikit-learn, variances divide by n - 1."""
+    """In closed form, or by EM if entries are NaN. Variances are over n - 1, as in scikit-learn."""
     data = data[~np.isnan(data).all(1)]
     if len(data) < 2 or data.shape[1] <= components:
         raise MolspaceError("A map needs at least two molecules that differ.")

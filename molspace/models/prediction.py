@@ -53,7 +53,7 @@ class Scale:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """On the model's scale, the function has this `centre` and `latent_sd`; a measurement adds noise."""
+    """The function's `centre` and `latent_sd` on the model's scale; a measurement adds noise."""
 
     centre: Array
     latent_sd: Array

@@ -13,7 +13,8 @@ from molspace.libraries.library import Library
 from molspace.reports.sketches import progress_sketch
 
 _STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.45 system-ui, sans-serif; color: #222 }
+body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; width: 100% } tr { break-inside: avoid } img { max-width: 100% }
 th, td { border: 1px solid #bbb; padding: .3rem .5rem; text-align: left; overflow-wrap: anywhere }
 th { overflow-wrap: normal } figure { display: inline-block; margin: .5rem; max-width: 220px }

@@ -21,7 +21,8 @@ class _Sketch:
         self.parts = [
             f'<path d="M{left} {top}V{bottom}H{right}" fill="none" stroke="#888"/>',
             f'<text x="{(left + right) / 2}" y="{height - 7}">{escape(x_title)}</text>',
-            f'<text transform="translate(15 {(top + bottom) / 2}) rotate(-90)">{escape(y_title)}</text>',
+            f'<text transform="translate(15 {(top + bottom) / 2}) '
+            f'rotate(-90)">{escape(y_title)}</text>',
         ]
 
     def x(self, values: Array | float) -> Array:
@@ -34,7 +35,8 @@ class _Sketch:
         left, _, bottom, _ = self._box
         self.parts += [f'<text x="{self.x(v)}" y="{bottom + 16}">{v:g}</text>' for v in xs]
         self.parts += [
-            f'<text x="{left - 5}" y="{self.y(at) + 4}" text-anchor="end">{format_number(v, 3)}</text>'
+            f'<text x="{left - 5}" y="{self.y(at) + 4}" '
+            f'text-anchor="end">{format_number(v, 3)}</text>'
             for at, v in ys.items()
         ]
 
@@ -47,8 +49,10 @@ class _Sketch:
     def uri(self) -> str:
         width, height = self._size
         svg = (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
-            f'height="{height}" font-family="sans-serif" font-size="13" text-anchor="middle" fill="#333">'
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
+            f'width="{width}" '
+            f'height="{height}" font-family="sans-serif" font-size="13" text-anchor="middle" '
+            'fill="#333">'
             f'<rect width="100%" height="100%" fill="#fff"/>{"".join(self.parts)}</svg>'
         )
         return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
@@ -66,7 +70,8 @@ def profile_sketch(profile: Array) -> str:
     ):
         left, right = sketch.x(low), sketch.x(high)
         sketch.parts.append(
-            f'<rect x="{left}" y="14" width="{right - left}" height="164" fill="{colour}" opacity=".12"/>'
+            f'<rect x="{left}" y="14" width="{right - left}" height="164" fill="{colour}" '
+            'opacity=".12"/>'
             f'<text x="{(left + right) / 2}" y="27">{name}</text>'
         )
     sketch.ticks([-0.02, -0.01, 0, 0.01, 0.02], {0: 0, top: top})

@@ -16,7 +16,7 @@ _BALANCED = 0.65
 
 
 def best_first(scores: Array, tie_break: Array, count: int) -> Array:
-    """Positions of the highest scores. Rounding keeps the last bits of a sum from deciding a tie."""
+    """Positions of the highest scores, rounded so that the last bits of a sum decide no tie."""
     scores = np.nan_to_num(scores, nan=-np.inf, neginf=-np.inf).round(7)
     cutoff = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
     near = np.flatnonzero(scores >= cutoff)

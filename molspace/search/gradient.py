@@ -33,7 +33,7 @@ def walk_gradient(
     patience: int = 10,
     mask: str = "all bins",
 ) -> Walk:
-    """Each step goes to the molecule whose displacement has the largest cosine with the gradient."""
+    """Each step is the displacement to a molecule that has the largest cosine with the gradient."""
     sign = 1 if maximise else -1
     kept = np.zeros(candidates.shape[1])
     kept[MASKS[mask]] = 1

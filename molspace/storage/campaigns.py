@@ -67,6 +67,10 @@ class CampaignStore:
             raise MolspaceError(f"There is no campaign called '{name}'.{known}")
         return int(keys[name])
 
+    def check_free(self, name: str) -> None:
+        with self._database.reading() as connection:
+            _check_free(connection, name)
+
     def create(self, state: State, action: str, trail: Sequence[AuditEntry] = ()) -> int:
         with self._database.writing() as connection:
             _check_free(connection, state.header.name)

@@ -41,7 +41,7 @@ def paper_folds(library: Library, grouped: bool = False) -> list[tuple[Array, Ar
 def recipe_errors(
     library: Library, column: str, recipe: Recipe, grouped: bool = False
 ) -> tuple[Array, float]:
-    """Each fold's RMSE, with all fitting inside the fold, and the share inside the 95% intervals."""
+    """Each fold's RMSE, with all fitting inside the fold, and the share inside 95% intervals."""
     values, errors, inside = library.values(column), [], 0
     for train, test in paper_folds(library, grouped):
         belief = fit_model(library, Observations.plain(train, values[train]), recipe).predict(test)

@@ -32,7 +32,7 @@ Fitted = DefaultGP | FeatureGP | ImageModel
 
 @dataclass(frozen=True)
 class Recipe:
-    """The fields from `kernel` on are for the model "paper", which uses the first representation."""
+    """The fields from `kernel` on are for the model "paper", which takes one representation."""
 
     model: str = "default"
     scale: str = "linear"
@@ -67,13 +67,6 @@ class Recipe:
         noise = "" if self.white_noise else ", no noise"
         scalings = f"labels {self.labels}, features {self.features}"
         return f"{self.kernel} GP on {self.representations[0]}{noise}, {scalings}, {self.engine}"
-
-
-def quick_recipe(library: Library, column: str, scale: str) -> Recipe:
-    """The default model, unless there are too many values for an exact one."""
-    if library.molecules[column].count() > MAX_EXACT:
-        return Recipe("paper", scale, ("structure",), "Matérn 5/2", engine="GPflow sparse")
-    return Recipe(scale=scale)
 
 
 def describable(library: Library, recipe: Recipe) -> Array:

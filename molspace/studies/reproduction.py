@@ -26,7 +26,8 @@ _TEST_R2 = {"MM": 0.96, "BP": 0.95, "VP": 0.81, "D_20": 0.74, "RI_20": 0.79, "S_
 _ALKANE_RANGES = ((-24, 195), (-18, -14))
 # The paper shows the first walk whole, the second's end, and that the third takes one step.
 _WALKS = (
-    "carbon monoxide > diethanolamine > triethanolamine > p terphenyl > tetraethylene glycol > tetraphenylmethane",
+    "carbon monoxide > diethanolamine > triethanolamine > p terphenyl > tetraethylene glycol "
+    "> tetraphenylmethane",
     "trifluoroacetic acid > … > di n decyl phthalate",
     "squalane > n heptacosane",
 )

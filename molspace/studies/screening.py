@@ -134,6 +134,7 @@ def ranked(table: pd.DataFrame, goals: dict[str, Objective]) -> pd.DataFrame:
 
 def hits_sentence(table: pd.DataFrame) -> str:
     return (
-        f"{(table.co2 < PAPER_THRESHOLD).sum():,} are predicted to bind CO2 below {PAPER_THRESHOLD} kcal/mol; "
+        f"{(table.co2 < PAPER_THRESHOLD).sum():,} are predicted to bind CO2 below "
+        f"{PAPER_THRESHOLD} kcal/mol; "
         f"the paper found {PAPER_HITS} in GDB-9."
     )

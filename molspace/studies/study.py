@@ -13,6 +13,7 @@ from molspace.campaigns.settings import check_choice
 from molspace.campaigns.transfer import merged
 from molspace.errors import MolspaceError
 from molspace.libraries.library import Library
+from molspace.libraries.spaces import content_order
 from molspace.models.observations import Observations
 from molspace.models.prediction import Prediction
 from molspace.studies.recipes import MAX_EXACT, Fitted, Recipe, describable, extended, fit_model
@@ -20,10 +21,12 @@ from molspace.studies.splits import SPLITS, held_out_sets, structure_groups
 from molspace.work import report
 
 FEWEST = 8
+# For a model that is a means to something else, a sample of this many values is enough.
+QUICK_SAMPLE = 3_000
 
 
 class Study:
-    """Nothing is fitted until it is asked for. On a log scale, scores are those of the logarithm."""
+    """Nothing is fitted until it is asked for. On a log scale, scores are of the logarithm."""
 
     def __init__(
         self,
@@ -34,6 +37,7 @@ class Study:
         folds: int = 5,
         seed: int = 0,
         readings: tuple[tuple[int, Reading], ...] | None = None,
+        most: int | None = None,
     ) -> None:
         check_choice("split", split, SPLITS)
         if readings is None:
@@ -51,6 +55,10 @@ class Study:
         seen = observations(readings, self.recipe.scale)
         self.seen = seen[describable(library, self.recipe)[seen.rows]]
         self.unusable = len(seen) - len(self.seen)
+        if most:
+            self.seen = self.seen[
+                np.sort(np.argsort(content_order(library)[self.seen.rows])[:most])
+            ]
         if len(set(structure_groups(library, self.seen.rows))) < FEWEST or not np.ptp(
             self.seen.values
         ):
@@ -90,12 +98,12 @@ class Study:
 
     @cached_property
     def model(self) -> Fitted:
-        """The one to look into: that of the training part if there is one split, else the final one."""
+        """The one to look into: of the training part if there is one split, else the final one."""
         return self._fit(self.seen[~self._masks[0]]) if len(self._masks) == 1 else self.final_model
 
     @cached_property
     def tested(self) -> pd.DataFrame:
-        """Each held-out value with its prediction. Detection limits train the model but are no test."""
+        """Each held-out value with its prediction. A detection limit trains, but is no test."""
         if self.split == "leave-one-out":
             if len(self.seen) > MAX_EXACT:
                 raise MolspaceError(
@@ -176,7 +184,7 @@ class Study:
         return pd.DataFrame({"training values": sizes, "RMSE": errors})
 
     def predict(self, molecules: Library | None = None) -> pd.DataFrame:
-        """By id: name, SMILES, mean and 95% interval; NaN where the model cannot describe a molecule."""
+        """By id: name, SMILES, mean and 95% interval; NaN for a molecule it cannot describe."""
         model, pool, rows = self.final_model, self.library, np.arange(len(self.library))
         if molecules is not None and molecules is not self.library:
             pool, found = merged(self.library, molecules)

@@ -14,7 +14,7 @@ from molspace.models.paper_models import FeatureGP
 from molspace.search.gradient import walk_gradient
 from molspace.studies.maps import Map
 from molspace.studies.recipes import Recipe
-from molspace.studies.study import Study
+from molspace.studies.study import QUICK_SAMPLE, Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Landscape:
 
     def __init__(self, library: Library, column: str, scale: str = "linear") -> None:
         split = "paper" if library.column(column) in library.held_out else "leave-one-out"
-        self.study = Study(library, column, Recipe("paper", scale), split)
+        self.study = Study(library, column, Recipe("paper", scale), split, most=QUICK_SAMPLE)
         model = self.study.model
         assert isinstance(model, FeatureGP)
         self._model, self._gp = model, model.exact()
@@ -57,13 +57,17 @@ class Landscape:
         mask: str = "all bins",
         measured_only: bool = True,
     ) -> Path:
-        """The paper walks among the molecules that have the property; `measured_only` does so too."""
+        """With `measured_only` it stays among molecules that have the property, as the paper does."""
         library = self.study.library
         first = library.row_of[find(library, start)]
         if not library.has_profile[first]:
             raise MolspaceError(f"{library.labels[first]} has no sigma profile to start from.")
         rows = np.union1d(
-            self.study.seen.rows if measured_only else np.flatnonzero(library.has_profile), [first]
+            np.flatnonzero(
+                library.has_profile
+                & (np.isfinite(library.values(self.study.column)) | (not measured_only))
+            ),
+            [first],
         )
         profiles = self._model.features[rows]
         walk = walk_gradient(

@@ -1,4 +1,4 @@
-"""Who may use the app: this machine's user, or on a network, whoever has the password or a login."""
+"""Who may use the app: this machine's user or, on a network, those with a password or login."""
 
 import hmac
 import os

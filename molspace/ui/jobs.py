@@ -1,4 +1,4 @@
-"""Slow work runs in a thread of the server, so it shows progress, can be stopped, and outlives a reload."""
+"""Slow work runs in a server thread, so it shows progress, can be stopped, and outlives a reload."""
 
 import threading
 import time
@@ -50,7 +50,7 @@ _lock = threading.Lock()
 
 
 def start(key: Hashable, work: Callable[[], object], lasting: bool = True) -> _Job:
-    """Begin work unless it is under way or done. Only `lasting` work goes on with nobody watching."""
+    """Begin work unless it is under way or done. Only `lasting` work goes on unwatched."""
     with _lock:
         if key not in _jobs or _jobs[key].error:
             _jobs[key] = _Job(work, lasting)

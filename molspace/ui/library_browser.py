@@ -78,7 +78,9 @@ def _actions(library: Library, rows: Array) -> None:
             target = st.selectbox("Campaign", space.campaigns().index, None)
             if st.button("Add", disabled=target is None):
                 st.success(
-                    f"Added {space.campaign(str(target)).add_molecules(library.subset(rows)):,} that it did not have."
+                    "Added "
+                    f"{space.campaign(str(target)).add_molecules(library.subset(rows)):,} "
+                    "that it did not have."
                 )
         widgets.download(
             "Download with profiles",
@@ -89,7 +91,8 @@ def _actions(library: Library, rows: Array) -> None:
             with st.popover("More"):
                 lacking = len(library) - len(computed_rows(library))
                 st.caption(
-                    f"DFT takes seconds to a minute for each of the {lacking:,} molecules without a computed profile. You may leave this page meanwhile."
+                    f"DFT takes seconds to a minute for each of the {lacking:,} molecules "
+                    "without a computed profile. You may leave this page meanwhile."
                 )
                 if st.button("Compute profiles by DFT", disabled=not lacking):
                     jobs.start(key, partial(space.compute_profiles, library.name))

@@ -29,12 +29,16 @@ def import_library() -> None:
     files, ids = widgets.molecule_source("library")
     if not files:
         st.caption(
-            f"You will see a preview before anything is saved. A library holds up to {MAX_ROWS:,} molecules."
+            "You will see a preview before anything is saved. A library holds up to "
+            f"{MAX_ROWS:,} molecules."
         )
         return
     columns, space = _chosen_columns(files, ids), workspace()
     with st.expander("Predict missing sigma profiles from"):
-        about = "Profiles from different methods differ, so predict from the kind that you compare with."
+        about = (
+            "Profiles from different methods differ, so predict from the kind that you "
+            "compare with."
+        )
         teachers = [
             name
             for name in space.libraries()
@@ -52,7 +56,10 @@ def import_library() -> None:
         partial(draft_library, files, columns, space.library(teacher) if teacher else None),
     )
     _preview(draft)
-    about = "Other columns stay as known properties and filters. Never pick one that gives the answer away."
+    about = (
+        "Other columns stay as known properties and filters. Never pick one that gives the "
+        "answer away."
+    )
     picked = st.multiselect(
         "Columns that the model may use as descriptors", draft.library.properties, help=about
     )

@@ -10,7 +10,7 @@ from molspace.libraries.library import Library
 from molspace.models.stationary import KERNELS
 from molspace.studies.recipes import ENGINES, FEATURE_SCALINGS, LABEL_SCALINGS, MAX_EXACT, Recipe
 from molspace.studies.splits import SPLITS
-from molspace.studies.study import Study
+from molspace.studies.study import QUICK_SAMPLE, Study
 from molspace.ui import jobs, widgets
 from molspace.ui.messages import plain
 from molspace.ui.session import choose_library, choose_property, choose_scale, workspace
@@ -31,6 +31,16 @@ def uploaded_table() -> Library:
     with st.expander(plain(draft.summary())):
         st.dataframe(draft.problems, hide_index=True)
     return draft.library
+
+
+def note_sampling(library: Library, column: str) -> None:
+    if library.molecules[column].count() > QUICK_SAMPLE:
+        st.caption(f"This model learns from a sample of {QUICK_SAMPLE:,} of the values.")
+
+
+def quick_study(library: Library, column: str, scale: str) -> Study:
+    note_sampling(library, column)
+    return Study(library, column, Recipe(scale=scale), most=QUICK_SAMPLE)
 
 
 def chosen_study() -> tuple[Hashable, Study]:

@@ -22,7 +22,9 @@ _SCORE_HELP = {
     "R²": "The share of the variation that the predictions explain; 1 is perfect.",
     "RMSE": "Root-mean-square error, in the property's unit, or of its natural log on a log scale.",
     "MAE": "Mean absolute error, in the same unit.",
-    "mean log density": "Predictive density: how probable the model found the true values. Higher is better.",
+    "mean log density": (
+        "Predictive density: how probable the model found the true values. Higher is better."
+    ),
     "95% coverage": "The share of held-out values inside their 95% intervals.",
 }
 
@@ -54,7 +56,10 @@ def test(key: Hashable, study: Study) -> None:
     tested, scale = study.tested, study.recipe.scale
     left, right = st.columns([3, 1])
     with left:
-        about = "Each held-out value against its prediction and 95% interval. Click a point to see the molecule."
+        about = (
+            "Each held-out value against its prediction and 95% interval. Click a point to see "
+            "the molecule."
+        )
         widgets.chart(
             figures.parity(tested, study.column, scale),
             "parity",
@@ -128,14 +133,17 @@ def inside(key: Hashable, study: Study) -> None:
     with right:
         if not isinstance(model, FeatureGP) or study.recipe.is_sparse:
             st.caption(
-                "For the bins that matter and the likelihood surface, choose the sigma-profile paper's GP above."
+                "For the bins that matter and the likelihood surface, choose the "
+                "sigma-profile paper's GP above."
             )
         elif st.toggle("Map the likelihood surface"):
             surface = jobs.computed((key, "surface"), partial(insight.likelihood_map, model))
             widgets.chart(
                 figures.likelihood_contours(*surface, model.engine.hyperparameters),
                 "surface",
-                about="The cross is the fit. A long ridge means that the values cannot pin it down.",
+                about=(
+                    "The cross is the fit. A long ridge means that the values cannot pin it down."
+                ),
             )
 
 

@@ -15,11 +15,10 @@ from molspace.libraries.library import Library
 from molspace.libraries.published import GAS_PROPERTIES
 from molspace.studies import screening
 from molspace.studies.comparison import compare_representations
-from molspace.studies.recipes import quick_recipe
-from molspace.studies.study import Study
 from molspace.tables.reading import split_unit
 from molspace.ui import jobs, widgets
 from molspace.ui.messages import plain
+from molspace.ui.model_choices import quick_study
 from molspace.ui.session import (
     choose_library,
     choose_property,
@@ -49,7 +48,8 @@ def screen() -> None:
     kind = widgets.named_choice(first, "Model", _MODELS, key="model", bind="query-params")
     if kind.startswith("co2"):
         st.caption(
-            "These are trained on a published set. Offline, Active learning makes a model with xTB instead."
+            "These are trained on a published set. Offline, Active learning makes a model "
+            "with xTB instead."
         )
     library = choose_library(second)
     model, goals, work = _chosen_model(kind, library, third)
@@ -60,7 +60,8 @@ def screen() -> None:
         _results(library, jobs.follow(key), goals)
     else:
         st.caption(
-            "Screening goes on if you reload or leave this page, and picks up where it was after a stop."
+            "Screening goes on if you reload or leave this page, and picks up where it was "
+            "after a stop."
         )
 
 
@@ -101,7 +102,7 @@ def _chosen_model(
         choose_scale(middle, column),
         widgets.named_choice(right, "Best is", {"max": "highest", "min": "lowest"}),
     )
-    study = Study(source, column, quick_recipe(source, column, scale))
+    study = quick_study(source, column, scale)
     objective = Objective(split_unit(column)[0], goal, split_unit(column)[1])
     return (
         (source.digest, column, scale),
@@ -118,8 +119,8 @@ def _results(library: Library, table: pd.DataFrame, goals: dict[str, Objective])
         text += " " + screening.hits_sentence(table)
     st.success(plain(text))
     about = (
-        "No other molecule beats one on the selective front in both properties. Its bars are 95% intervals."
-        * (len(goals) > 1)
+        "No other molecule beats one on the selective front in both properties. Its bars are "
+        "95% intervals." * (len(goals) > 1)
     )
     widgets.chart(
         screened(ranked, ranked.front, {name: o.heading for name, o in goals.items()}),
@@ -145,7 +146,8 @@ def _results(library: Library, table: pd.DataFrame, goals: dict[str, Objective])
 
 def active_learning() -> None:
     st.markdown(
-        f"The paper's loop: take the {PAPER_BATCH} strongest predicted binders, label them, retrain, and repeat. "
+        f"The paper's loop: take the {PAPER_BATCH} strongest predicted binders, label them, "
+        "retrain, and repeat. "
         "It runs as a campaign, whose Batch tab exports geometries or measures by itself."
     )
     first, second, third = st.columns(3)
@@ -180,7 +182,8 @@ def active_learning() -> None:
 
 def comparison() -> None:
     st.caption(
-        "The paper's figure 3: five descriptions of a geometry under three learners, each tuned inside the same ten folds."
+        "The paper's figure 3: five descriptions of a geometry under three learners, each "
+        "tuned inside the same ten folds."
     )
     library = loaded_library("co2")
     left, right = st.columns(2)
@@ -196,7 +199,10 @@ def comparison() -> None:
         widgets.chart(
             representation_bars(table),
             "comparison",
-            about="Root-mean-square error; lower is better. Whiskers are one standard deviation over the folds.",
+            about=(
+                "Root-mean-square error; lower is better. Whiskers are one standard deviation "
+                "over the folds."
+            ),
         )
         st.dataframe(table, hide_index=True)
         for reason in missing:

@@ -25,7 +25,7 @@ def workspace() -> Workspace:
 
 
 def token(form: str) -> str:
-    """Stays the same until `spend`, so a form sent twice acts once, and a form keyed by it clears."""
+    """The same until `spend`, so a form sent twice acts once, and a form keyed by it clears."""
     return str(st.session_state.setdefault(f"token {form}", uuid4().hex))
 
 
@@ -34,7 +34,7 @@ def spend(form: str) -> None:
 
 
 def switch_page(page: str, query: dict[str, str] | None = None, **choices: str) -> None:
-    """`choices` are for widgets bound to the address, which Streamlit lets no query set from here."""
+    """`choices` are for widgets bound to the address, which no query may set from here."""
     st.session_state.carried = choices
     st.switch_page(f"pages/{page}.py", query_params=query)
 

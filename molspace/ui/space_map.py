@@ -12,10 +12,9 @@ from molspace.figures.style import Figure, Trace
 from molspace.libraries.library import Library
 from molspace.palette import GREEN
 from molspace.studies.maps import Map
-from molspace.studies.recipes import quick_recipe
-from molspace.studies.study import Study
 from molspace.ui import jobs, widgets
 from molspace.ui.messages import plain, problems_shown
+from molspace.ui.model_choices import quick_study
 from molspace.ui.session import choose_property, choose_scale, switch_page, workspace
 
 
@@ -59,7 +58,10 @@ def explore(layout: Map) -> None:
             else "Drag to turn. Select in 2D, or with Find."
         )
         if len(layout.placed) > figures.MOST_DRAWN:
-            hint += f" A sample of the {len(layout.placed):,} molecules is drawn; a lasso selects among all."
+            hint += (
+                f" A sample of the {len(layout.placed):,} molecules is drawn; a lasso selects "
+                "among all."
+            )
         if len(layout.placed) < len(library):
             hint += f" {len(library) - len(layout.placed):,} molecules cannot be placed."
         widgets.chart(figure, "map", on_select=remember if flat else "ignore")
@@ -90,11 +92,8 @@ def _coloured(layout: Map, colour: str, extra: list[Trace]) -> Figure:
     column = choose_property(library)
     scale, title, values = choose_scale(st, column), column, library.values(column)
     if colour != "property":
-        recipe = quick_recipe(library, column, scale)
-        table = jobs.computed(
-            ("predict", library.digest, column, recipe),
-            lambda: Study(library, column, recipe).predict(),
-        )
+        study = quick_study(library, column, scale)
+        table = jobs.computed(("predict", library.digest, column, scale), study.predict)
         values, title = table["mean"].to_numpy(), f"predicted {column}"
         if colour == "uncertainty":
             width = table.high / table.low if scale == "log" else table.high - table.low

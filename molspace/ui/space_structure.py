@@ -41,7 +41,8 @@ def axes(layout: Map) -> None:
 
 def unusual(layout: Map) -> None:
     st.caption(
-        "The molecules that are least probable under the map's model: rare chemistry, or a wrong structure."
+        "The molecules that are least probable under the map's model: rare chemistry, or a "
+        "wrong structure."
     )
     lowest = np.argsort(layout.log_likelihoods)[:8]
     notes = [f"log likelihood {value:.0f}" for value in layout.log_likelihoods[lowest]]
@@ -54,7 +55,10 @@ def unusual(layout: Map) -> None:
 
 
 def all_profiles(layout: Map) -> None:
-    about = "Hydrogen-bond donors lie to the left and acceptors to the right, since σ is the charge that screens the surface."
+    about = (
+        "Hydrogen-bond donors lie to the left and acceptors to the right, since σ is the charge "
+        "that screens the surface."
+    )
     widgets.chart(profiles.overlay(layout.features[layout.placed]), "overlay", about=about)
 
 

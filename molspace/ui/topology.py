@@ -92,7 +92,8 @@ def choose_shape(key: str, default: str) -> Shape:
         )
     if kind == "a file":
         files, ids = widgets.uploads(
-            "An XYZ, SDF, MOL2 or PDB file; its first molecule is used, and a 2D one is built in 3D",
+            "An XYZ, SDF, MOL2 or PDB file; its first molecule is used, and a 2D one is "
+            "built in 3D",
             f"{key} file",
             False,
         )
@@ -110,13 +111,15 @@ def grow(shape: Shape) -> None:
     diagram, key = shape.diagram, f"feature of {shape.key}"
     table = feature_table(shape.geometry, diagram)
     st.markdown(
-        f"**{plain(shape.name)}**: {len(shape.geometry.symbols):,} atoms, {len(diagram.pairs):,} atom pairs, {len(diagram.holes):,} holes."
+        f"**{plain(shape.name)}**: {len(shape.geometry.symbols):,} atoms, "
+        f"{len(diagram.pairs):,} atom pairs, {len(diagram.holes):,} holes."
     )
     if table.empty:
         st.info("One atom has nothing to join, so its diagram and its image are empty.")
     if np.isfinite(diagram.reach):
         st.caption(
-            f"In a structure this large, holes are sought up to {diagram.reach:g} Å. {diagram.open_holes} were still open there, and are left out."
+            f"In a structure this large, holes are sought up to {diagram.reach:g} Å. "
+            f"{diagram.open_holes} were still open there, and are left out."
         )
 
     def remember() -> None:
@@ -161,7 +164,8 @@ def grow(shape: Shape) -> None:
             figures.barcode(diagram, reach),
             "barcode",
             "Barcode",
-            f"A bar for each feature's life{f', the {figures.MOST_BARS} longest' * (len(diagram.pairs) > figures.MOST_BARS)}.",
+            "A bar for each feature's "
+            f"life{f', the {figures.MOST_BARS} longest' * (len(diagram.pairs) > figures.MOST_BARS)}.",
         )
     with third:
         widgets.chart(
@@ -201,7 +205,8 @@ def image_settings(*shapes: Shape) -> ImageSettings:
         if outside := features_outside(shape.diagram, settings):
             st.warning(
                 plain(
-                    f"{outside:,} features of {shape.name} lie beyond {settings.extent:g} Å, outside the image."
+                    f"{outside:,} features of {shape.name} lie beyond {settings.extent:g} Å, "
+                    "outside the image."
                 )
             )
     return settings
@@ -262,8 +267,10 @@ def compare(shape: Shape) -> None:
         )
     )
     st.caption(
-        "Match the points of one diagram with the other's: bottleneck is the longest move needed, and Wasserstein "
-        f"the sum of the moves. At most the {MOST_MATCHED} most persistent of each kind are matched."
+        "Match the points of one diagram with the other's: bottleneck is the longest move "
+        "needed, and Wasserstein "
+        f"the sum of the moves. At most the {MOST_MATCHED} most persistent of each kind are "
+        "matched."
     )
     settings = image_settings(shape, other)
     side_by_side(

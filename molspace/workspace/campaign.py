@@ -1,4 +1,4 @@
-"""A stored campaign, for pages, the command line and notebooks. Each change is durable on return."""
+"""A stored campaign, for pages, the command line and notebooks. Changes are durable on return."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -190,7 +190,7 @@ class Campaign:
         self._change("remove", edit)
 
     def undo(self, change: int | None = None) -> str:
-        """Take back the latest change, or the one with this number in `audit`. Returns what it was."""
+        """Take back the latest change, or the one with this number in `audit`, and name it."""
         undone: list[AuditEntry] = []
 
         def edit(state: State, trail: list[AuditEntry]) -> Change:
@@ -218,7 +218,7 @@ class Campaign:
         )
 
     def import_results(self, source: Source, columns: Mapping[str, str] | None = None) -> int:
-        """All of a CSV or Excel file, or nothing. Returns how many of its rows were not there yet."""
+        """All of a CSV or Excel file, or nothing. Returns how many of its rows were new."""
         rows = self.preview_results(source, columns).rows
         return self._import("from a file", lambda state: (state, rows))
 
@@ -259,7 +259,7 @@ class Campaign:
         )
 
     def add_molecules(self, source: Source | Library) -> int:
-        """Add candidates from a library or a file, if all its rows can be read. Returns how many."""
+        """Add candidates from a library, or a file with no bad row. Returns how many."""
         other = source if isinstance(source, Library) else draft_library(source).complete()
         counts = []
 
@@ -274,7 +274,7 @@ class Campaign:
         return counts[0]
 
     def configure(self, **changes: Any) -> None:
-        """Change any field of Settings, or the goal, scale, unit, low or high of the first property."""
+        """Change fields of Settings, or the first property's goal, scale, unit, low or high."""
 
         def edit(state: State) -> Change:
             settings = state.settings.changed(**changes)

@@ -167,7 +167,7 @@ class Workspace:
         """`start` is a molecule to measure first, `known` a column of values to start from, and
         `earlier` a campaign whose results to start from.
 
-        `settings` are further fields of Settings: filters, exploration, cost_column, representations.
+        `settings` are further fields of Settings, such as filters.
         """
         if isinstance(objective, str):
             objective = Objective(objective, goal, unit, scale, low, high)
@@ -188,6 +188,7 @@ class Workspace:
         if start is not None:
             state = edits.with_choice(state, find(pool, start))
         check_results(state, pool)
+        self._campaigns.check_free(state.header.name)
         state = edits.with_header(state, pool=self._libraries.keep(pool))
         return self._open(self._campaigns.create(state, "create"))
 
@@ -195,9 +196,10 @@ class Workspace:
         """From an archive that `Campaign.export` wrote, under its own name or another."""
         state, trail, pools = read_archive(archive)
         check_results(state, pools[state.header.pool])
+        names = {state.header.name: checked_name(name or state.header.name, "campaign")}
+        self._campaigns.check_free(names[state.header.name])
         # Another version of the Parquet writer may give the same molecules another digest.
         digests = {old: self._libraries.keep(pool) for old, pool in pools.items()}
-        names = {state.header.name: checked_name(name or state.header.name, "campaign")}
 
         def here(header: Header) -> Header:
             return replace(

@@ -1,4 +1,4 @@
-"""Every page and tab, offline. The `visit` fixture fails on an exception, a console error or a request elsewhere."""
+"""Every page, offline. `visit` fails on an exception, a console error or a request elsewhere."""
 
 import pytest
 

@@ -16,7 +16,7 @@ from molspace.work import in_parallel, report
 
 
 def rebuild(folder: Path) -> list[str]:
-    """Write molecules.csv, profiles.csv and surfaces.csv, and return the SMILES for which DFT failed."""
+    """Write the library's three CSV files, and return the SMILES for which DFT failed."""
     require_extra("pyscf", "dft")
     folder.mkdir(parents=True, exist_ok=True)
     compounds = select_compounds()

@@ -106,7 +106,7 @@ def _masses(centres: Array, widths: Array, edges: Array, pixel: float) -> sparse
 
 
 def coarsened(images: sparse.csr_array, known: int | None = None, block: int = 3) -> Array:
-    """The paper's images with pixels summed in blocks, as the 200 fullest in the first `known` rows."""
+    """Pixels summed in blocks, of which the 200 fullest in the first `known` rows are kept."""
     size = PAPER.resolution
     rows, columns = np.divmod(np.arange(size * size), size)
     blocks = rows // block * size + columns // block

@@ -1,4 +1,4 @@
-"""Several experiments at once: asking for them, taking them to the bench, and typing their results."""
+"""Several experiments at once: asking for them, taking them to the bench, typing their results."""
 
 from functools import partial
 
@@ -58,7 +58,8 @@ def batches(view: View) -> None:
             partial(campaign.export_bytes, "geometries"),
         )
     st.caption(
-        f"{len(pending)} pending. Type results here, or fill in the worklist and upload it under Add results."
+        f"{len(pending)} pending. Type results here, or fill in the worklist and upload it "
+        "under Add results."
     )
     for experiment in pending[:_MOST_FORMS]:
         _pending_row(view, experiment)
@@ -81,7 +82,8 @@ def _pending_row(view: View, experiment: Experiment) -> None:
             widgets.drawing(view.pool.smiles[view.pool.row_of[molecule]])
         with words:
             st.markdown(
-                f"**{plain(view.pool.label(molecule))}**  \n{widgets.identity_line(view.pool, molecule)}"
+                f"**{plain(view.pool.label(molecule))}**  \n"
+                f"{widgets.identity_line(view.pool, molecule)}"
             )
             st.caption(plain(experiment.suggestion.reason if experiment.suggestion else ""))
             widgets.topology_link(view.pool, molecule)

@@ -1,4 +1,4 @@
-"""The fields that say what a campaign is after. Numbers are typed as text and parsed in one place."""
+"""The fields that say what a campaign is after."""
 
 from collections.abc import Sequence
 from typing import Any

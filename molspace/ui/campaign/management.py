@@ -19,7 +19,8 @@ def ask(view: View) -> None:
     molecule = widgets.choose_molecule(view.pool, "Ask about a molecule", view.key("ask"))
     if molecule is None:
         st.caption(
-            "Choose any molecule of the library to see its prediction, its rank, and its measured relatives."
+            "Choose any molecule of the library to see its prediction, its rank, and its "
+            "measured relatives."
         )
         return
     answer = about(view.beliefs, molecule)
@@ -52,13 +53,17 @@ def settings(view: View) -> None:
         costs.index(pool.column(current.cost_column) if current.cost_column else ""),
         lambda column: column or "all the same",
         f"cost {key}",
-        "Suggestions then seek the most gain for their cost. Molecules without a cost are left out.",
+        "Suggestions then seek the most gain for their cost. Molecules without a cost are "
+        "left out.",
     )
     index = list(widgets.STRATEGY_NAMES).index(current.strategy)
     strategy = widgets.named_choice(
         middle, "Strategy", widgets.STRATEGY_NAMES, index=index, key=f"strategy {key}"
     )
-    about_balance = "0 takes the best predictions. 1 is balanced. Higher favours molecules that the model knows little about."
+    about_balance = (
+        "0 takes the best predictions. 1 is balanced. Higher favours molecules that the model "
+        "knows little about."
+    )
     exploration = right.slider(
         "Exploration", 0.0, 4.0, current.exploration, 0.25, key=f"explore {key}", help=about_balance
     )

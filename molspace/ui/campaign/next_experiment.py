@@ -16,7 +16,8 @@ from molspace.workspace.presets import DEMO_COLUMN, DEMO_LIBRARY
 # A new field is a new element, so the cursor must be put back for the next value.
 _FOCUS = """<script>/* {number} */ for (const wait of [0, 60, 250, 800]) setTimeout(() => {{
   if (document.activeElement === document.body)
-    document.querySelector('.st-key-next-value input')?.focus({{preventScroll: true}}) }}, wait)</script>"""
+    document.querySelector('.st-key-next-value input')?.focus({{preventScroll: true}})
+}}, wait)</script>"""
 
 
 def next_experiment(view: View, experiment: Experiment) -> None:
@@ -74,7 +75,8 @@ def notices(view: View) -> None:
         for flag in review.flags(view.beliefs):
             st.warning(
                 plain(
-                    f"{flag.text} If it is a slip, correct it in the history; if not, a replicate confirms it."
+                    f"{flag.text} If it is a slip, correct it in the history; if not, a "
+                    "replicate confirms it."
                 )
             )
 

@@ -130,7 +130,10 @@ def history(view: View) -> None:
 def _correction_form(view: View, experiment: Experiment) -> None:
     result = experiment.result
     key = view.key("correct", experiment.number, result, result.note, result.date)
-    renewed = " The next suggestion is made afresh. If you had begun the old one, record it under Add results."
+    renewed = (
+        " The next suggestion is made afresh. If you had begun the old one, record it under Add "
+        "results."
+    )
 
     def save() -> str:
         note, date = (st.session_state[f"{field} {key}"] for field in ("note", "date"))

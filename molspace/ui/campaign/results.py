@@ -44,7 +44,8 @@ def _import(view: View) -> None:
     names = [objective.name for objective in view.settings.objectives]
     st.caption(
         plain(
-            f"CSV or Excel, with a column of ids, names, CAS numbers or SMILES, and one headed {' or '.join(names)}."
+            "CSV or Excel, with a column of ids, names, CAS numbers or SMILES, and one "
+            f"headed {' or '.join(names)}."
         )
     )
     files, ids = widgets.uploads("Results file", view.key("file", token("import")), several=False)

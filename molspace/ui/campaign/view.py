@@ -15,7 +15,10 @@ from molspace.libraries.library import Library
 from molspace.ui.messages import plain
 from molspace.workspace.campaign import Campaign
 
-VALUE_HELP = "A number like 12.5, 3,14 or 1e-9; with its error, 5.1 ± 0.2; a detection limit, <0.01; or failed, unavailable or skipped."
+VALUE_HELP = (
+    "A number like 12.5, 3,14 or 1e-9; with its error, 5.1 ± 0.2; a detection limit, <0.01; or "
+    "failed, unavailable or skipped."
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class View:
 
 
 def prepared(campaign: Campaign) -> tuple[State, str]:
-    """The state with a suggestion pending and its models fitted, or with the reason for having none."""
+    """The state with a suggestion pending and its models fitted, or why there is none."""
     notice = ""
     try:
         campaign.next()

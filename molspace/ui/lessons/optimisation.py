@@ -46,8 +46,10 @@ def _paper_run(pool: Library) -> list[Experiment]:
 
 def step_by_step() -> None:
     st.markdown(
-        "**Bayesian optimisation** is a loop: fit a Gaussian process to what is measured, measure the molecule with "
-        "the largest expected improvement, and repeat. Here the first paper's method hunts for the highest boiling "
+        "**Bayesian optimisation** is a loop: fit a Gaussian process to what is measured, "
+        "measure the molecule with "
+        "the largest expected improvement, and repeat. Here the first paper's method hunts "
+        "for the highest boiling "
         "point, starting from the lowest."
     )
     names = {"starter": "the starter library", "vt2005": "VT-2005: the paper's own case"}
@@ -65,7 +67,8 @@ def step_by_step() -> None:
     best = max(rows[: step + 1], key=values.__getitem__)
     st.markdown(
         plain(
-            f"Just measured: {pool.labels[rows[step]]}, {values[rows[step]]:g} °C. Best so far: {pool.labels[best]}, {values[best]:g} °C, "
+            f"Just measured: {pool.labels[rows[step]]}, {values[rows[step]]:g} °C. Best so "
+            f"far: {pool.labels[best]}, {values[best]:g} °C, "
             f"rank {(values > values[best]).sum() + 1:,} of {len(pool):,}. {advice(beliefs).text}"
         )
     )
@@ -103,7 +106,8 @@ def _algorithm_picks(pool: Library, column: str, start: int) -> list[int]:
 
 def beat_the_algorithm() -> None:
     st.markdown(
-        f"You and molspace each get **{_BUDGET} measurements** from the same start, and neither sees the other's. Who finds the higher value?"
+        f"You and molspace each get **{_BUDGET} measurements** from the same start, and "
+        "neither sees the other's. Who finds the higher value?"
     )
     left, right = st.columns(2)
     column = left.selectbox("Find the highest", _PROPERTIES)

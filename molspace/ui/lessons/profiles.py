@@ -13,7 +13,10 @@ from molspace.ui import widgets
 from molspace.ui.messages import problems_shown
 
 _WHAT_TO_SEE = {
-    "water": "Its hydrogens (blue) and its oxygen (red) are strongly charged, so its profile reaches into both the donor and the acceptor region.",
+    "water": (
+        "Its hydrogens (blue) and its oxygen (red) are strongly charged, so its profile reaches "
+        "into both the donor and the acceptor region."
+    ),
     "methane": "Its surface is nearly neutral, so its whole profile lies in the apolar middle.",
     "propane": "As apolar as methane, but larger: the same shape with more area under it.",
 }
@@ -21,8 +24,10 @@ _WHAT_TO_SEE = {
 
 def reading_a_profile() -> None:
     st.markdown(
-        "Imagine a molecule inside a conductor. Charge gathers on its surface to screen it, opposite in sign to "
-        "the molecule's own. Sort that surface by its charge density σ, add up the area in each of 51 bins, and "
+        "Imagine a molecule inside a conductor. Charge gathers on its surface to screen it, "
+        "opposite in sign to "
+        "the molecule's own. Sort that surface by its charge density σ, add up the area in "
+        "each of 51 bins, and "
         "you have its **sigma profile**."
     )
     surfaces = teaching_surfaces()
@@ -47,8 +52,10 @@ def reading_a_profile() -> None:
 def bins_to_map() -> None:
     library = starter_library()
     st.markdown(
-        "Neighbouring bins rise and fall together, so 51 numbers hold far fewer independent facts. **Principal "
-        "component analysis** finds the few patterns, or axes, that add up to most profiles. Two of them make a map."
+        "Neighbouring bins rise and fall together, so 51 numbers hold far fewer independent "
+        "facts. **Principal "
+        "component analysis** finds the few patterns, or axes, that add up to most profiles. "
+        "Two of them make a map."
     )
     left, right = st.columns(2)
     molecule = (
@@ -59,7 +66,10 @@ def bins_to_map() -> None:
     row, model = library.row_of[molecule], fit_ppca(library.sigma, count)
     with left:
         rebuilt = model.decode(model.scores(library.sigma[[row]]))[0]
-        about = f"{count} axes hold {model.explained.sum():.0%} of the variation in the library. Add more, and watch the peaks return."
+        about = (
+            f"{count} axes hold {model.explained.sum():.0%} of the variation in the library. Add "
+            "more, and watch the peaks return."
+        )
         widgets.chart(
             curves({"true": library.sigma[row], "rebuilt": rebuilt}), "rebuilt profile", about=about
         )

@@ -32,8 +32,10 @@ def _series(head: str, column: str) -> pd.DataFrame:
 
 def one_dimension() -> None:
     st.markdown(
-        "A **Gaussian process** assumes only that similar molecules have similar values. Its prediction, the "
-        "*posterior*, passes near what was measured and grows unsure away from it. **Expected improvement** weighs "
+        "A **Gaussian process** assumes only that similar molecules have similar values. Its "
+        "prediction, the "
+        "*posterior*, passes near what was measured and grows unsure away from it. "
+        "**Expected improvement** weighs "
         "the two: it is large where a value is predicted high, or could well be."
     )
     columns = st.columns(4)
@@ -102,5 +104,6 @@ def one_dimension() -> None:
             args=({key: [*measured, int(best.x)]},),
         )
     st.info(
-        "Try a short length: the model forgets between points. Try a long one: it becomes sure, and can be wrong."
+        "Try a short length: the model forgets between points. Try a long one: it becomes "
+        "sure, and can be wrong."
     )

@@ -15,8 +15,10 @@ _BOND = np.array([[0, 0, 0], [1.41, 0, 0]])
 
 def growing_spheres() -> None:
     st.markdown(
-        "Drag the slider from zero. In anisole, the two kinds of C–H bond join near 1.1 Å, and the C–O and C–C "
-        "bonds near 1.4 Å. That closes the benzene ring around a **hole**, which fills in at 2.4 Å. A second, "
+        "Drag the slider from zero. In anisole, the two kinds of C–H bond join near 1.1 Å, "
+        "and the C–O and C–C "
+        "bonds near 1.4 Å. That closes the benzene ring around a **hole**, which fills in at "
+        "2.4 Å. A second, "
         "short-lived hole opens between the methoxy group and the ring."
     )
     topology.grow(
@@ -26,8 +28,10 @@ def growing_spheres() -> None:
     )
     st.subheader("Why shape alone is not enough", anchor=False)
     st.markdown(
-        "Blur each point of the diagram, and you have a **persistence image**. But HBr and F₂ have the same bond "
-        "length, so their plain images are identical. Blurring each pair by its difference in **electronegativity** "
+        "Blur each point of the diagram, and you have a **persistence image**. But HBr and "
+        "F₂ have the same bond "
+        "length, so their plain images are identical. Blurring each pair by its difference "
+        "in **electronegativity** "
         "tells the polar bond from the apolar one."
     )
     chemical = st.toggle("Use electronegativity")
