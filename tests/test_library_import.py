@@ -101,6 +101,13 @@ def test_every_bad_row_and_duplicate_is_reported_by_line(ws, write):
     assert "valence" in library.problems.cause[2]
 
 
+def test_units_in_cells_or_under_the_header_and_placeholders(write):
+    text = "smiles,price,purity\n,per g,\nCCO,€1.5,99%\nCCN,€20,\nNA,,\n"
+    draft = draft_library(write("pool.csv", text))
+    assert draft.library.table()["price (€)"].to_dict() == {"1": 1.5, "2": 20}
+    assert draft.library.values("purity")[0] == 99 and draft.problems.line.tolist() == [2, 5]
+
+
 def test_an_open_quote_loses_no_row(write):
     draft = draft_library(write("pool.csv", 'smiles,name\nCCO,"ethanol\nCCN,amine\nCCC,propane\n'))
     assert len(draft.library) == 3

@@ -79,6 +79,17 @@ def test_an_ambiguous_molecule_or_a_sample_number_is_not_guessed(ws, write):
             campaign.import_results(write("old.csv", text))
 
 
+def test_excel_percentages_and_errors_are_read_as_shown(lab, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["name", "yield"], ["water", 0.455], ["ethanol", "#DIV/0!"], ["acetone", "n/a"]):
+        book.active.append(row)
+    book.active["B2"].number_format = "0.0%"
+    book.save(tmp_path / "old.xlsx")
+    water, ethanol, acetone = lab.preview_results(tmp_path / "old.xlsx").rows
+    assert water.result.readings["yield"].value == 45.5
+    assert "#DIV/0!" in ethanol.fault and "n/a" in acetone.fault
+
+
 def test_repeating_an_import_adds_only_what_is_new_and_undo_takes_it_back(lab, write):
     text = "name,yield\nwater,5\nwater,5\nethanol,780\n"
     assert lab.import_results(write("old.csv", text)) == 3

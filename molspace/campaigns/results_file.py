@@ -129,6 +129,10 @@ class _RowReader:
             raise MolspaceError(f"It has a value and also the status '{said[0]}'. Clear one.")
         if readings:
             status = "measured"
+        if status is None and (word := next((c for c in said[1:] if re.search(r"\w", c)), "")):
+            raise MolspaceError(
+                f"'{word}' is no value. Leave it empty, or write failed, unavailable or skipped."
+            )
         if status is None:
             return None
         date = cells.get(self._other["date"], "")

@@ -23,7 +23,7 @@ _MAIN_QUANTITIES = {
     *("log volume", "molar refractivity", "mass per volume", "refractivity per volume", "logP"),
     *("polarity", "polarity per area", "hydrogen bonding", "rotatable bonds"),
     *("share of carbon", "share of hydrogen", "largest conjugated system"),
-    *("Hückel HOMO", "Hückel LUMO", "log Hückel gap"),
+    *("Hückel HOMO", "Hückel LUMO", "Hückel wavelength"),
 }
 # Each similarity's prior median, as a share of the measured values' variance.
 PRIORS = {

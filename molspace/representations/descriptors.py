@@ -15,7 +15,7 @@ from molspace.representations.atoms import atom_table, count_matrix, environment
 from molspace.representations.huckel import conjugated_size, frontier_levels
 from molspace.work import in_chunks
 
-_RECIPE = f"descriptors 5, RDKit {rdBase.rdkitVersion}"
+_RECIPE = f"descriptors 6, RDKit {rdBase.rdkitVersion}"
 _CSR_FIELDS = ("data", "indices", "indptr")
 _SPHERES = np.array([4 / 3 * np.pi * Chem.GetPeriodicTable().GetRvdw(z) ** 3 for z in range(119)])
 # Bondi's radii, which the volume formula was fitted with.
@@ -136,5 +136,5 @@ def _quantities(molecule: Chem.Mol) -> dict[str, float]:
         "most positive charge": charges.max(),
         "Hückel HOMO": homo,
         "Hückel LUMO": lumo,
-        "log Hückel gap": np.log(gap + 0.2),
+        "Hückel wavelength": 1 / (gap + 0.2),
     }

@@ -57,7 +57,7 @@ class Landscape:
         mask: str = "all bins",
         measured_only: bool = True,
     ) -> Path:
-        """With `measured_only` it stays among molecules that have the property, as the paper does."""
+        """With `measured_only` it stays among molecules that have the property, like the paper."""
         library = self.study.library
         first = library.row_of[find(library, start)]
         if not library.has_profile[first]:

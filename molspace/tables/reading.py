@@ -4,11 +4,15 @@ import csv
 import io
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, time
 from itertools import chain, islice
+from typing import Any
+from zipfile import BadZipFile
 
 import pandas as pd
 
@@ -68,25 +72,47 @@ def read_table(file: File, is_heading: CellTest, is_data: CellTest = is_number) 
 
 
 def _sheets(file: File) -> Iterator[Iterator[Row]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    import openpyxl
 
+    if file.suffix not in (".xlsx", ".xlsm"):
+        raise MolspaceError(f"Save {file.name} as .xlsx or CSV, which molspace reads.")
+    with _workbook_errors(file):
+        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
+    return (_filled(_sheet_rows(sheet, file)) for sheet in book.worksheets)
+
+
+def _sheet_rows(sheet: Any, file: File) -> Iterator[Row]:
+    with _workbook_errors(file):
+        # Some programs state a sheet's size wrongly, and openpyxl would stop there.
+        sheet.reset_dimensions()
+        for line, row in enumerate(sheet.iter_rows(), 1):
+            yield line, list(map(_cell_text, row))
+
+
+@contextmanager
+def _workbook_errors(file: File) -> Iterator[None]:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-        for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            yield _filled(enumerate(([_cell_text(cell) for cell in row] for row in rows), 1))
-    except CalamineError as error:
+        yield
+    except (KeyError, ValueError, TypeError, OSError, SyntaxError, BadZipFile, zlib.error) as error:
         raise MolspaceError(f"{file.name} is not a readable workbook: {error}.") from error
 
 
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        text = repr(cell).removesuffix(".0")
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        # Excel shows 45% and stores 0.45, but a % in quotes is only a label.
+        percent = "%" in re.sub(r'".*?"|\\.', "", cell.number_format)
+        text = f"{100 * value:.15g}" if percent else repr(value).removesuffix(".0")
         # A stored number is never ambiguous, whatever the text cells around it look like.
-        return f"{text}0" if re.fullmatch(r"-?\d+\.\d{3}", text) else text
-    if isinstance(cell, datetime) and cell.time() == time():
-        return cell.date().isoformat()
-    return str(cell).strip()
+        return text + "0" * bool(re.fullmatch(r"-?\d+\.\d{3}", text)) + "%" * percent
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return "" if value is None else _tidy(str(value))
+
+
+def _tidy(cell: str) -> str:
+    plain = cell if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ")
+    return plain.strip()
 
 
 def _splittings(file: File) -> Iterator[Iterator[Row]]:
@@ -106,7 +132,7 @@ def _split_lines(lines: list[str], separator: str, name: str) -> Iterator[Row]:
                 for number in range(line, reader.line_num + 1):
                     yield number, [cell.strip() for cell in lines[number - 1].split(separator)]
             else:
-                yield line, [unguard(cell.strip()) for cell in cells]
+                yield line, [unguard(_tidy(cell)) for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         raise MolspaceError(f"{name}, line {line}: {error}. Is a quote left open?") from error

@@ -1,4 +1,4 @@
-"""Slow work runs in a server thread, so it shows progress, can be stopped, and outlives a reload."""
+"""Slow work runs in a server thread: it shows progress, can be stopped, and outlives a reload."""
 
 import threading
 import time

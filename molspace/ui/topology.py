@@ -164,8 +164,8 @@ def grow(shape: Shape) -> None:
             figures.barcode(diagram, reach),
             "barcode",
             "Barcode",
-            "A bar for each feature's "
-            f"life{f', the {figures.MOST_BARS} longest' * (len(diagram.pairs) > figures.MOST_BARS)}.",
+            "A bar for each feature's life."
+            + f" The {figures.MOST_BARS} longest." * (len(diagram.pairs) > figures.MOST_BARS),
         )
     with third:
         widgets.chart(
