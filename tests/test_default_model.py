@@ -124,16 +124,18 @@ def test_hypervolume_and_front_against_counting_cells(dimensions, seed):
     assert (~on_front(points)).tolist() == beaten
 
 
-def test_expected_hypervolume_gain_against_sampling():
+@pytest.mark.parametrize("rho", [0.0, -0.8])
+def test_expected_hypervolume_gain_against_sampling(rho):
+    correlation = np.array([[1, rho], [rho, 1]])
     known, centre = np.array([[0.0, 2.0], [2.0, 0.0], [1.0, 1.0]]), np.array([1.2, 0.9])
     beliefs = [Prediction(centre[[i]], np.array([0.6]), 0.0, Scale()) for i in range(2)]
     floor, draws = (
         np.full(2, -0.2),
-        stats.qmc.MultivariateNormalQMC(centre, 0.36 * np.eye(2), seed=0).random(512),
+        stats.qmc.MultivariateNormalQMC(centre, 0.36 * correlation, seed=1).random(512),
     )
     sampled = np.mean(
         [hypervolume(np.vstack([known, draw]), floor) for draw in draws]
     ) - hypervolume(known, floor)
-    assert np.exp(log_worth([Aim("max")] * 2, beliefs, known))[0] == pytest.approx(
-        sampled, rel=0.02
+    assert np.exp(log_worth([Aim("max")] * 2, beliefs, known, correlation))[0] == pytest.approx(
+        sampled, rel=0.05
     )

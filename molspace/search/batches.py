@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -21,6 +22,25 @@ def best_first(scores: Array, tie_break: Array, count: int) -> Array:
     cutoff = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
     near = np.flatnonzero(scores >= cutoff)
     return np.asarray(near[np.lexsort((tie_break[near], -scores[near]))[:count]])
+
+
+def _error_correlation(models: Sequence[DefaultGP]) -> Array:
+    """Of the models' leave-one-out errors, drawn towards zero while they share few molecules."""
+    if len(models) == 1:
+        return np.eye(1)
+    shared = reduce(np.intersect1d, (model.seen.rows for model in models))
+    if len(shared) < 4:
+        return np.eye(len(models))
+    errors = []
+    for model in models:
+        groups = np.unique(model.seen.rows, return_inverse=True)[1]
+        misses = model.leave_one_out(groups).deviations(model.seen.values)
+        errors.append([misses[model.seen.rows == row].mean() for row in shared])
+    centred = np.array(errors) - np.mean(errors, axis=1, keepdims=True)
+    unit = centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-12)
+    correlation = unit @ unit.T * len(shared) / (len(shared) + 3)
+    np.fill_diagonal(correlation, 1)
+    return correlation
 
 
 class _Believer:
@@ -59,13 +79,15 @@ def choose_batch(
     beliefs = [model.predict(rows) for model in models]
     known = np.column_stack([belief.values[len(rows) - len(measured) :] for belief in beliefs])
 
+    correlation = _error_correlation(models)
+
     def scores(beliefs: Sequence[Prediction], rows: Array) -> Array:
         if not aims:
             return np.asarray(np.log(beliefs[0].latent_sd) + bonus[rows])
         tempered = [
             replace(b, latent_sd=_BALANCED * exploration * b.latent_sd + 1e-4) for b in beliefs
         ]
-        return np.asarray(log_worth(aims, tempered, known) + bonus[rows])
+        return np.asarray(log_worth(aims, tempered, known, correlation) + bonus[rows])
 
     single = count == 1 and not len(under_way)
     size = 1 if single else max(_SHORTLIST, 2 * count)

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import logsumexp, ndtri
 
 from molspace.arrays import Array
 from molspace.models.prediction import Prediction
 from molspace.search.acquisition import log_chance_between, log_expected_improvement
 from molspace.search.pareto import open_boxes
 
+# The best candidates by the closed form are judged again by sampling; the others rank behind them.
+_REFINED, _BEHIND = 100, 100.0
 _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(8)
 
 
@@ -51,10 +54,13 @@ class Aim:
         return log_expected_improvement(gain, belief.latent_sd)
 
 
-def log_worth(aims: Sequence[Aim], beliefs: Sequence[Prediction], known: Array) -> Array:
+def log_worth(
+    aims: Sequence[Aim], beliefs: Sequence[Prediction], known: Array, correlation: Array
+) -> Array:
     """Expected gain in hypervolume over `known` (molecules × aims), times the chance of the limits.
 
-    With one aim to optimise, that is expected improvement.
+    With one aim to optimise, that is expected improvement. `correlation` is between the errors of
+    the aims' models.
     """
     worth = np.zeros(len(beliefs[0].centre))
     for aim, belief in zip(aims, beliefs, strict=True):
@@ -76,13 +82,20 @@ def log_worth(aims: Sequence[Aim], beliefs: Sequence[Prediction], known: Array) 
     if len(aims) == 1:
         return worth + aims[0].log_excess(beliefs[0], merits[allowed].max())
     floor = merits.min(0) - 0.1 * np.ptp(merits, axis=0) - 1e-12
-    return worth + _log_hypervolume_gain(aims, beliefs, *open_boxes(merits[allowed], floor))
+    boxes = open_boxes(merits[allowed], floor)
+    rough = worth + _log_hypervolume_gain(aims, beliefs, *boxes)
+    top = np.flatnonzero(rough >= np.sort(rough)[-_REFINED:][0])[: 4 * _REFINED]
+    joint = correlation[np.ix_(optimised, optimised)]
+    gains = _sampled_gains(aims, [belief[top] for belief in beliefs], joint, *boxes)
+    refined = rough - _BEHIND
+    refined[top] = np.logaddexp(refined[top], worth[top] + np.log(gains.clip(1e-300)))
+    return refined
 
 
 def _log_hypervolume_gain(
     aims: Sequence[Aim], beliefs: Sequence[Prediction], lower: Array, upper: Array
 ) -> Array:
-    """The properties are independent, so each box contributes a product of one factor for each."""
+    """As if the properties were independent, when each box gives a product of their factors."""
     factors = []
     for aim, belief, low, high in zip(aims, beliefs, lower.T, upper.T, strict=True):
         levels = np.unique([low, high])
@@ -95,3 +108,29 @@ def _log_hypervolume_gain(
         sides = [excess[low[boxes]] - excess[high[boxes]] for excess, low, high in factors]
         gain += np.prod(sides, axis=0).sum(0)
     return np.asarray(np.log(gain.clip(1e-300)))
+
+
+def _sampled_gains(
+    aims: Sequence[Aim],
+    beliefs: Sequence[Prediction],
+    correlation: Array,
+    lower: Array,
+    upper: Array,
+) -> Array:
+    """Where two properties pull against each other, being lucky in both is rarer than by chance."""
+    draws = _normal_draws(len(aims)) @ np.linalg.cholesky(correlation).T
+    merits = [
+        aim.merit(belief.scale.inverse(belief.centre[:, None] + belief.latent_sd[:, None] * z))
+        for aim, belief, z in zip(aims, beliefs, draws.T, strict=True)
+    ]
+    outcomes, gains = np.reshape(merits, (len(aims), -1)), np.zeros(merits[0].size)
+    for low, high in zip(lower[..., None], upper[..., None], strict=True):
+        gains += (np.minimum(outcomes, high) - low).clip(0).prod(0)
+    return gains.reshape(-1, len(draws)).mean(1)
+
+
+@cache
+def _normal_draws(dimensions: int) -> Array:
+    from scipy.stats import qmc
+
+    return ndtri(qmc.Sobol(dimensions, seed=0).random(128))
