@@ -139,3 +139,10 @@ def test_expected_hypervolume_gain_against_sampling(rho):
     assert np.exp(log_worth([Aim("max")] * 2, beliefs, known, correlation))[0] == pytest.approx(
         sampled, rel=0.05
     )
+
+
+def test_values_that_span_decades_are_modelled_as_logarithms(pool, seen):
+    model = DefaultGP(space_of(pool, BOTH), replace(seen, values=np.exp(-seen.values / 20)))
+    predicted = model.predict(np.arange(len(pool))).values
+    assert not model.doubted.any() and np.mean(predicted > 0) > 0.99
+    assert np.corrcoef(np.log(predicted.clip(1e-12)), pool.values("boiling point"))[0, 1] < -0.85

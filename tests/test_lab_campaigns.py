@@ -216,3 +216,27 @@ def test_asking_about_a_molecule(running):
         measured,
         1,
     ]
+
+
+def test_changing_the_goal_keeps_values_and_drops_an_old_target(running):
+    best = running.best().iloc[0, 0]
+    running.configure(goal="target", low="11,5", cost_column=None, filters=None)
+    running.configure(low=10)
+    assert running.settings.describe() == "Bring bp: 10 °C"
+    running.configure(objectives=Objective("BP", unit="°C"))
+    assert running.best().BP.item() == best
+    with pytest.raises(MolspaceError, match="would not be converted"):
+        running.configure(unit="K")
+    assert running.settings.objectives == (Objective("BP", unit="°C"),)
+
+
+def test_a_detection_limit_proves_no_target_and_no_limit(ws, pool):
+    campaign = ws.create_campaign(
+        "c", pool, ["y", Objective("tox", "limit", high=10)], "target", low=90, high=110
+    )
+    campaign.record(pool.ids[0], {"y": "<100", "tox": 1})
+    campaign.record(pool.ids[1], {"y": 100, "tox": ">5"})
+    campaign.record(pool.ids[2], {"y": 100, "tox": np.nan})
+    assert campaign.best().empty and not campaign.advice().stop
+    campaign.record(pool.ids[3], {"y": 100, "tox": "<5"})
+    assert list(campaign.best().index) == [pool.ids[3]] and campaign.advice().stop

@@ -2,9 +2,11 @@ import io
 import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from molspace import MolspaceError, Objective, Workspace
+from molspace.tables.writing import excel_bytes
 
 CLEAN = (
     "molecule,yield,date\nethanol,1.234,2026-03-14\n67-64-1,<0.5,2026-03-02\n"
@@ -172,3 +174,45 @@ def test_an_archive_restores_everything_elsewhere(running, tmp_path, monkeypatch
         with pytest.raises(MolspaceError):
             elsewhere.restore_campaign(bad)
     assert len(elsewhere.campaigns()) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name,p,unit\nwater,1,bar\n", "in bar"),
+        ("name,p (MPa)\nwater,1\n", "in MPa"),
+        ("name,p,error (%)\nwater,500,5\n", "unit of p"),
+        ("name,p,status\nwater,1,invalid\n", "no status"),
+        ("name,smiles,p\nethanol,CCCCCCCCCCCCCCCCCCO,1\n", "different molecules"),
+        ("name,p\nTEA,1\n", "no such molecule"),
+    ],
+)
+def test_other_units_and_contradictions_are_refused(ws, write, text, cause):
+    campaign = ws.create_campaign("c", "starter", "p", unit="mPa")
+    with pytest.raises(MolspaceError, match=cause):
+        campaign.import_results(write("old.csv", text))
+    assert campaign.import_results(write("old.csv", "NAME,P (MPA)\nTHF,1\n")) == 1
+
+
+def test_a_typed_value_is_not_doubled_by_its_row(lab):
+    lab.record("ethanol", 5)
+    row = pd.DataFrame({"name": ["ethanol"], "yield": [5], "date": ["2020-01-02"]})
+    assert lab.import_results(row) == 0 and lab.import_results(row.assign(sd=0.3)) == 1
+    assert lab.measurements()[["value", "error"]].to_numpy().tolist() == [[5, 0.3]]
+
+
+def test_a_workbook_with_candidates_and_results(ws, tmp_path):
+    sheets = {
+        "results": {"name": ["IPA"], "y": [3]},
+        "candidates": {"No.": [3, 1], "name": ["IPA", "DCM"], "cas": ["67-63-0", "64-17-5"]},
+    }
+    (path := tmp_path / "lab.xlsx").write_bytes(
+        excel_bytes({name: pd.DataFrame(s) for name, s in sheets.items()})
+    )
+    with pytest.warns(UserWarning, match=r"(?s)sheet 'results' was not read.*name DCM is ClCCl"):
+        assert ws.import_library(path).ids == ["3", "1"]
+    campaign = ws.create_campaign("c", "lab", "y")
+    assert campaign.import_results(path) == 1 and campaign.measurements().molecule[0] == "3"
+    path.write_bytes(excel_bytes(dict.fromkeys("ab", pd.DataFrame(sheets["results"]))))
+    with pytest.raises(MolspaceError, match="both hold results"):
+        campaign.import_results(path)

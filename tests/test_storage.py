@@ -215,3 +215,9 @@ def test_any_mix_of_changes_matches_a_list(pool, tmp_path):
             assert len(pending) == len(set(pending))
 
     run_state_machine_as_test(Bench, settings=settings(max_examples=25, stateful_step_count=25))
+
+
+def test_a_record_that_could_not_be_read_back_is_not_written(campaign):
+    with pytest.raises(MolspaceError, match="cannot be saved"):
+        campaign.archive("yes")
+    assert not campaign.state().header.archived

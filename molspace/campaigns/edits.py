@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from molspace.campaigns.outcomes import same_unit
 from molspace.campaigns.records import (
     MAX_EXPERIMENTS,
     AuditEntry,
@@ -15,6 +16,7 @@ from molspace.campaigns.records import (
 )
 from molspace.campaigns.settings import Settings
 from molspace.errors import MolspaceError
+from molspace.tables.reading import heading_key
 
 # Undo passes over these: they hold nothing that the user typed.
 NOT_UNDONE = ("create", "suggest", "undo", "restore")
@@ -116,7 +118,24 @@ def with_settings(state: State, settings: Settings) -> State:
     """Values of a property that is dropped stay in the history, and return with it."""
     if settings == state.settings:
         return state
+    before = {heading_key(o.name) or o.name: o for o in state.settings.objectives}
+    for objective in settings.objectives:
+        old = before.get(heading_key(objective.name) or objective.name)
+        valued = [e for e in state.experiments if old and old.name in e.result.readings]
+        if not old or not valued:
+            continue
+        if old.unit and objective.unit and not same_unit(old.unit, objective.unit):
+            raise MolspaceError(
+                f"The values of {old.name} are in {old.unit}, and would not be converted. If only "
+                "the label is wrong, clear the unit, save, and then give the right one."
+            )
+        state = updated(state, [_respelt(e, old.name, objective.name) for e in valued])
     return refreshed(with_header(state, settings=settings))
+
+
+def _respelt(experiment: Experiment, old: str, new: str) -> Experiment:
+    readings = {new if name == old else name: r for name, r in experiment.result.readings.items()}
+    return replace(experiment, result=replace(experiment.result, readings=readings))
 
 
 def difference(before: State, after: State) -> Difference:

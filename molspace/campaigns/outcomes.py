@@ -1,5 +1,6 @@
 """What a chemist types as the outcome of an experiment."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -25,8 +26,9 @@ def status_word(text: object) -> Status | None:
 
 def same_unit(first: str, second: str) -> bool:
     def plain(unit: str) -> str:
-        unit = unicodedata.normalize("NFKC", unit.replace("º", "°")).casefold()
-        return re.sub(r"[\s°_]|deg", "", unit)
+        unit = unicodedata.normalize("NFKC", unit.replace("º", "°"))
+        # Letter case matters only for m: milli, metre, mega and molar.
+        return re.sub(r"[\s°_]|deg", "", "".join(c if c == "M" else c.casefold() for c in unit))
 
     return plain(first) == plain(second)
 
@@ -52,6 +54,14 @@ def parse_reading(value: object, objective: Objective, decimal: str | None = Non
     return reading
 
 
+def _is_given(value: object) -> bool:
+    return (
+        value is not None
+        and str(value).strip() != ""
+        and not (isinstance(value, float) and math.isnan(value))
+    )
+
+
 def parse_result(value: object, settings: Settings, error: object = None) -> Result:
     """From one outcome, or from a mapping of property names to outcomes with some left out."""
     if status := status_word(value):
@@ -62,7 +72,7 @@ def parse_result(value: object, settings: Settings, error: object = None) -> Res
             raise MolspaceError(f"Say which property each value is for: {names}.")
         value = {settings.objective().name: value}
     elif len(value) > 1:
-        value = {name: v for name, v in value.items() if v is not None and str(v).strip()}
+        value = {name: v for name, v in value.items() if _is_given(v)}
     # One property may fail while another is measured; it is then just missing.
     statuses = [status for v in value.values() if (status := status_word(v))]
     readings = {
@@ -81,13 +91,16 @@ def corrected(old: Result, settings: Settings, value: object, error: object) -> 
         return _with_errors(old, error)
     if isinstance(value, Mapping):
         kept = {name: reading for name, reading in old.readings.items() if name not in value}
-        if kept and not any(v is not None and str(v).strip() for v in value.values()):
+        if kept and not any(map(_is_given, value.values())):
             return replace(old, readings=kept)
     else:
         names = {objective.name for objective in settings.objectives}
         kept = {n: r for n, r in old.readings.items() if n not in names and not status_word(value)}
     new = parse_result(value, settings, error)
     readings = kept | new.readings
+    for name, reading in () if isinstance(value, Mapping) else new.readings.items():
+        if reading.error is None and name in old.readings:
+            readings[name] = replace(reading, error=old.readings[name].error)
     return replace(old, status="measured" if readings else new.status, readings=readings)
 
 

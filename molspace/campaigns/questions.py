@@ -11,7 +11,7 @@ from molspace.campaigns.records import Forecast
 from molspace.campaigns.review import measured_means, ranking
 from molspace.campaigns.settings import Settings
 from molspace.errors import MolspaceError
-from molspace.libraries.lookup import find
+from molspace.libraries.lookup import find, find_all
 from molspace.libraries.spaces import space_of
 from molspace.models.observations import FEWEST_TO_PREDICT
 
@@ -22,8 +22,7 @@ def prediction_table(
     beliefs: Beliefs, molecules: Iterable[object] | None, objective_name: str | None
 ) -> pd.DataFrame:
     library, objective = beliefs.library, beliefs.settings.objective(objective_name)
-    named = [molecules] if isinstance(molecules, str) else molecules
-    ids = library.ids if named is None else [find(library, molecule) for molecule in named]
+    ids = library.ids if molecules is None else find_all(library, molecules)
     if not beliefs.seen(objective).can_predict:
         raise MolspaceError(NO_PREDICTION)
     belief = beliefs.model(objective).predict(np.array([library.row_of[i] for i in ids], int))

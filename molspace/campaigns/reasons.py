@@ -7,6 +7,7 @@ from molspace.arrays import Array
 from molspace.campaigns.beliefs import Beliefs, aim_of, from_model
 from molspace.campaigns.records import Suggestion
 from molspace.campaigns.settings import Objective
+from molspace.models.default_gp import DefaultGP
 
 _QUANTILES = ndtri((np.arange(200) + 0.5) / 200)
 
@@ -58,7 +59,10 @@ def _single_goal(
         return [f"Its chance of landing {where} is {percent(c)}." for c in chances], [None] * len(
             rows
         )
-    values = model.seen.values
+    values = (
+        model.seen.values[~model.doubted] if isinstance(model, DefaultGP) else model.seen.values
+    )
+    aside = " (flagged values aside)" * (len(values) < len(model.seen))
     best = aim.sign * (aim.sign * values[aim.allows(values) | ~aim.allows(values).any()]).max()
     below = belief.quantiles_of(np.full(len(rows), best))
     outcomes = belief.scale.inverse(belief.centre + belief.measurement_sd * _QUANTILES[:, None])
@@ -72,6 +76,7 @@ def _single_goal(
             else "It is uncertain enough that it could beat"
         )
         reasons.append(
-            f"{lead} the best so far, {objective.show(record)}; the chance is {percent(chance)}."
+            f"{lead} the best so far{aside}, {objective.show(record)}; the chance is "
+            f"{percent(chance)}."
         )
     return reasons, gains.tolist()

@@ -1,15 +1,13 @@
-"""Read a spreadsheet of results: match its molecules, read its values, and skip what is known."""
+"""Read a spreadsheet of results: match its molecules and read its values."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from molspace.campaigns.edits import refreshed, updated, with_results
 from molspace.campaigns.outcomes import number_parts, parse_reading, same_unit, status_word
-from molspace.campaigns.records import MAX_EXPERIMENTS, Experiment, Result, State
+from molspace.campaigns.records import MAX_EXPERIMENTS, Result
 from molspace.campaigns.settings import Objective, Settings
 from molspace.errors import MolspaceError
 from molspace.libraries.importing.columns import named_column, role_of
@@ -18,16 +16,18 @@ from molspace.libraries.lookup import IDENTIFIERS, identify
 from molspace.tables.dates import day_comes_first, parse_date
 from molspace.tables.files import Source, open_file
 from molspace.tables.numbers import decimal_mark, is_blank, is_number, parse_number
-from molspace.tables.reading import heading_key, read_table, split_unit
+from molspace.tables.reading import heading_key, read_tables, split_unit
 
 _KINDS = {"id": ("id",), "cas": ("cas",), "structure": ("smiles",), "name": IDENTIFIERS}
 _OTHER_HEADINGS = {
     "value": ("value", "result", "measurement"),
     "error": ("error", "sd", "std", "stdev", "uncertainty"),
+    "unit": ("unit", "units"),
     "status": ("status", "outcome"),
     "note": ("note", "notes", "comment", "comments", "remark", "remarks"),
     "date": ("date", "measuredon", "datemeasured"),
 }
+_PLAIN_STATUSES = {"", "measured", "done", "ok", "complete", "completed", "pending", "planned"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,21 @@ def read_results(
     """`columns` may name the heading for "molecule" and for each property."""
     file, chosen = open_file(source), dict(columns or {})
     wanted = set(map(heading_key, chosen.values()))
-    table = read_table(file, lambda cell: bool(role_of(cell)) or heading_key(cell) in wanted)
+    tables = read_tables(file, lambda cell: bool(role_of(cell)) or heading_key(cell) in wanted)
+    holding = [
+        sheet
+        for sheet, table in tables.items()
+        if any(
+            heading_key(h) in wanted or o.answers_to(h)
+            for h in table.cells
+            for o in settings.objectives
+        )
+    ]
+    if len(holding) > 1:
+        raise MolspaceError(
+            f"The sheets {' and '.join(holding)} both hold results. Put them in one."
+        )
+    table = tables[next(iter(holding or tables))]
     if len(table.cells) > 10 * MAX_EXPERIMENTS:
         raise MolspaceError(f"A campaign holds at most {MAX_EXPERIMENTS:,} experiments.")
     reader = _RowReader(table.cells, library, settings, chosen)
@@ -61,7 +75,8 @@ def read_results(
 
 
 def headings_of(source: Source) -> list[str]:
-    return list(read_table(open_file(source), lambda cell: bool(role_of(cell))).cells)
+    tables = read_tables(open_file(source), lambda cell: bool(role_of(cell)))
+    return list(dict.fromkeys(heading for table in tables.values() for heading in table.cells))
 
 
 class _RowReader:
@@ -95,9 +110,13 @@ class _RowReader:
     def _error_column(self, cells: pd.DataFrame, objective: Objective) -> str:
         own = {heading_key(f"{objective.name} {word}") for word in _OTHER_HEADINGS["error"]}
         shared = self._other["error"] if len(self._values) == 1 else ""
-        return next(
+        heading = next(
             (h for h in cells if {heading_key(h), heading_key(split_unit(h)[0])} & own), shared
         )
+        unit = "" if heading_key(heading) in own else split_unit(heading)[1]
+        if unit and not same_unit(unit, objective.unit) and (objective.unit or unit == "%"):
+            raise MolspaceError(f"'{heading}' must be in the unit of {objective.name}. Convert it.")
+        return heading
 
     def is_units_row(self, cells: dict[str, str]) -> bool:
         units = {o: cells[heading].strip("()[]") for o, heading in self._values.items()}
@@ -118,6 +137,10 @@ class _RowReader:
     def _result(self, cells: dict[str, str]) -> Result | None:
         said = [cells.get(self._other["status"], ""), *(cells[h] for h in self._values.values())]
         status = next(filter(None, map(status_word, said)), None)
+        if not status and said[0].casefold() not in _PLAIN_STATUSES:
+            raise MolspaceError(
+                f"'{said[0]}' is no status. Write measured, failed, unavailable or skipped."
+            )
         readings = {}
         for objective, heading in self._values.items():
             if not is_blank(cells[heading]) and not status_word(cells[heading]):
@@ -125,6 +148,8 @@ class _RowReader:
                 if not is_blank(error := cells.get(self._errors[objective], "")):
                     reading = replace(reading, error=parse_number(error, self._decimal))
                 readings[objective.name] = reading
+                if len(self._values) == 1:
+                    _check_unit(cells.get(self._other["unit"], ""), objective)
         if readings and status_word(said[0]):
             raise MolspaceError(f"It has a value and also the status '{said[0]}'. Clear one.")
         if readings:
@@ -156,8 +181,11 @@ def _value_columns(
                 f"{' and '.join(headings)} both look like {objective.name}. Keep one."
             )
         if headings:
-            if heading_key(headings[0]) != heading_key(objective.heading):
-                _check_unit(split_unit(bare[headings[0]])[1], objective)
+            unit = split_unit(bare[headings[0]])[1]
+            # A heading in capitals has lost the difference between milli and mega.
+            shouted = headings[0].isupper() and unit == objective.unit.upper()
+            if not shouted and not (objective.unit and headings[0].endswith(f"({objective.unit})")):
+                _check_unit(unit, objective)
             found[objective] = headings[0]
     if not found:
         names = " or ".join(f"'{objective.name}'" for objective in settings.objectives)
@@ -171,72 +199,3 @@ def _check_unit(unit: str, objective: Objective) -> None:
             f"The file has {objective.name} in {unit}, and the campaign in {objective.unit}. "
             "Convert the values, or correct the heading."
         )
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What importing would do: an outcome for each row, and the state that results."""
-
-    rows: list[Row]
-    outcomes: list[str]
-    state: State
-
-    @property
-    def changes(self) -> int:
-        return sum(outcome in ("new", "adds a value") for outcome in self.outcomes)
-
-    def check(self) -> None:
-        if faults := [f"Line {row.line}: {row.fault}" for row in self.rows if row.fault]:
-            more = [f"and {len(faults) - 50} more."] if len(faults) > 50 else []
-            raise MolspaceError("\n".join(["Nothing was imported.", *faults[:50], *more]))
-        if not any(row.result for row in self.rows):
-            raise MolspaceError("Nothing was imported: no row has a value.")
-
-
-def plan_import(state: State, rows: list[Row], today: str) -> Plan:
-    """Each recorded experiment accounts for one equal row, so replicates in a file all count."""
-    unmatched = defaultdict(list)
-    for experiment in state.finished:
-        unmatched[experiment.molecule].append(experiment)
-    outcomes = ["problem" if row.fault else "new" if row.result else "no value" for row in rows]
-    completed = []
-    # Equal rows claim their experiments before rows that would add a property to one.
-    for outcome, matches in (("already recorded", _repeats), ("adds a value", _extends)):
-        for position, row in enumerate(rows):
-            if outcomes[position] != "new" or row.result is None:
-                continue
-            for experiment in unmatched[row.molecule]:
-                if matches(row.result, experiment):
-                    unmatched[row.molecule].remove(experiment)
-                    outcomes[position] = outcome
-                    if matches is _extends:
-                        result = replace(experiment.result, readings=row.result.readings)
-                        completed.append(replace(experiment, result=result, imported=row.result))
-                    break
-    new = [
-        (r.molecule, r.result)
-        for r, o in zip(rows, outcomes, strict=True)
-        if r.result and o == "new"
-    ]
-    if new or completed:
-        state = refreshed(with_results(updated(state, completed), new, today, imported=True))
-    return Plan(rows, outcomes, state)
-
-
-def _holds(larger: Result, smaller: Result) -> bool:
-    return larger.status == smaller.status and smaller.readings.items() <= larger.readings.items()
-
-
-def _same_day(row: Result, known: Result) -> bool:
-    return not row.date or not known.date or row.date == known.date
-
-
-def _repeats(row: Result, experiment: Experiment) -> bool:
-    known = (experiment.result, experiment.imported)
-    return any(result and _holds(result, row) and _same_day(row, result) for result in known)
-
-
-def _extends(row: Result, experiment: Experiment) -> bool:
-    return _holds(row, experiment.result) and _same_day(
-        row, experiment.imported or experiment.result
-    )

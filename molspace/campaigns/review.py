@@ -59,6 +59,8 @@ def advice(beliefs: Beliefs) -> Advice:
     odds = (
         f"that an unmeasured molecule is {side} {objective.show(from_model(bar, objective.scale))}"
     )
+    if beliefs.default_model(objective).doubted.any():
+        odds += ", with the flagged values set aside,"
     verdict = "You can stop" if chance < STOP_BELOW else "Go on"
     return Advice(
         chance < STOP_BELOW, f"{verdict}: the chance {odds} is {percent(chance)}.", chance
@@ -113,13 +115,11 @@ def best_measured(beliefs: Beliefs) -> pd.DataFrame:
     return means[on_front(np.column_stack([_merits(means, o) for o in beliefs.settings.optimised]))]
 
 
-def _only_ruled_out(beliefs: Beliefs, objective: Objective) -> list[str]:
-    """Molecules known only to be worse than a limit: '<5' is no best value when maximising."""
-    seen = beliefs.seen(objective)
-    if objective.goal not in ("max", "min"):
-        return []
-    worse = seen.bounds == -aim_of(objective).sign
-    return [beliefs.library.ids[row] for row in np.setdiff1d(seen.rows[worse], seen.rows[~worse])]
+def _only_ruled_out(beliefs: Beliefs, objective: Objective) -> set[str]:
+    """Molecules that have nothing but inconclusive detection limits."""
+    readings = beliefs.readings(objective)
+    shown = {row for row, reading in readings if reading.bound not in objective.inconclusive_bounds}
+    return {beliefs.library.ids[row] for row, _ in readings if row not in shown}
 
 
 def ranking(beliefs: Beliefs, objective: Objective) -> tuple[Array, Array]:
@@ -141,8 +141,10 @@ def standings(beliefs: Beliefs) -> dict[str, str]:
     """The best measured and the best predicted molecule, in words."""
     settings, library, best = beliefs.settings, beliefs.library, best_measured(beliefs)
     lines = {}
+    if best.empty and len(measured_means(beliefs)) and not settings.is_simple:
+        lines["Best measured"] = "None yet has every property measured and within its limits."
     if len(settings.optimised) > 1:
-        return {"Best measured": f"{len(best)} on the Pareto front"} if len(best) else {}
+        return {"Best measured": f"{len(best)} on the Pareto front"} if len(best) else lines
     objective = settings.optimised[0]
     if len(best):
         value = objective.show(best[objective.name].iloc[0], 6)

@@ -1,6 +1,7 @@
 """What a campaign is after, and how it searches."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -48,6 +49,7 @@ class Objective:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", checked_name(self.name, "property"))
+        object.__setattr__(self, "unit", str(self.unit or "").strip())
         check_choice("goal", self.goal, GOALS)
         check_choice("scale", self.scale, SCALES)
         if heading_key(self.name) in _RESERVED:
@@ -72,6 +74,13 @@ class Objective:
     def has_limits(self) -> bool:
         return self.goal != "target" and (self.low, self.high) != (None, None)
 
+    @property
+    def inconclusive_bounds(self) -> set[str]:
+        """Detection limits that cannot show a molecule to be good, as '<5' when maximising."""
+        wants_high = self.goal in ("max", "target") or self.low is not None
+        wants_low = self.goal in ("min", "target") or self.high is not None
+        return {bound for bound, wanted in (("<", wants_high), (">", wants_low)) if wanted}
+
     def show(self, value: float, digits: int = 4) -> str:
         return f"{format_number(value, digits)} {self.unit}".strip()
 
@@ -84,6 +93,13 @@ class Objective:
             return f"{'Bring' if self.goal == 'target' else 'Keep'} {self.name}: {span}"
         verb = "Maximise" if self.goal == "max" else "Minimise"
         return f"{verb} {self.name}" + (f", kept {span}" if span else "")
+
+    def changed(self, **fields: Any) -> "Objective":
+        # A target is no limit, and a new target value is not the start of the old range.
+        was, becomes = (goal == "target" for goal in (self.goal, fields.get("goal", self.goal)))
+        if was != becomes or (becomes and "low" in fields):
+            fields = {"low": None, "high": None} | fields
+        return typed_objective(vars(self) | fields)
 
     def answers_to(self, heading: str) -> bool:
         names = {heading_key(self.name), heading_key(self.heading)}
@@ -106,6 +122,11 @@ def typed_objective(fields: dict[str, Any]) -> Objective:
     return Objective(**complete)
 
 
+def as_objectives(given: str | Objective | Sequence[str | Objective]) -> tuple[Objective, ...]:
+    listed = [given] if isinstance(given, str | Objective) else given
+    return tuple(Objective(each) if isinstance(each, str) else each for each in listed)
+
+
 @dataclass(frozen=True)
 class Settings:
     """`exploration` scales the model's uncertainty: 0 takes the best predictions, 1 is balanced."""
@@ -121,6 +142,9 @@ class Settings:
     def __post_init__(self) -> None:
         for name, kind in (("objectives", tuple), ("representations", tuple), ("seed", int)):
             object.__setattr__(self, name, kind(getattr(self, name)))
+        object.__setattr__(self, "cost_column", self.cost_column or "")
+        if not isinstance(self.filters, Filters):
+            object.__setattr__(self, "filters", Filters(**(self.filters or {})))
         object.__setattr__(self, "exploration", float(self.exploration))
         check_choice("strategy", self.strategy, STRATEGIES)
         for representation in self.representations or ("",):
@@ -161,8 +185,8 @@ class Settings:
         own = {k: changes.pop(k) for k in ("goal", "scale", "unit", "low", "high") if k in changes}
         if unknown := set(changes) - set(vars(self)):
             raise MolspaceError(f"There is no setting called {', '.join(sorted(unknown))}.")
-        first, *others = changes.pop("objectives", None) or self.objectives
-        return replace(self, objectives=(replace(first, **own), *others), **changes)
+        first, *others = as_objectives(changes.pop("objectives", None) or self.objectives)
+        return replace(self, objectives=(first.changed(**own), *others), **changes)
 
     def describe(self) -> str:
         return "; ".join(objective.describe() for objective in self.objectives)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from molspace.campaigns.beliefs import aim_of, to_model
+from molspace.campaigns.import_plan import Plan
 from molspace.campaigns.records import AuditEntry, Experiment, Reading, State
-from molspace.campaigns.results_file import Plan
 from molspace.campaigns.settings import Objective
 from molspace.libraries.library import Library
 
@@ -99,7 +99,7 @@ def progress_table(state: State, pool: Library, objective: Objective) -> pd.Data
     aim, best, record = aim_of(objective), [], (-np.inf, np.nan)
     for experiment, reading in zip(measured, readings, strict=True):
         merit = float(aim.merit(to_model(np.array(reading.value), objective.scale)))
-        ruled_out = reading.bound == {"max": "<", "min": ">"}.get(objective.goal)
+        ruled_out = reading.bound in objective.inconclusive_bounds
         if merit > record[0] and not ruled_out and _within_limits(experiment, state):
             record = (merit, reading.value)
         best.append(record[1])
@@ -123,6 +123,8 @@ def _within_limits(experiment: Experiment, state: State) -> bool:
     limited = [o for o in state.settings.objectives if o.has_limits]
     readings = [experiment.result.readings.get(objective.name) for objective in limited]
     return all(
-        reading and aim_of(o).allows(to_model(np.array(reading.value), o.scale))
+        reading
+        and reading.bound not in o.inconclusive_bounds
+        and aim_of(o).allows(to_model(np.array(reading.value), o.scale))
         for o, reading in zip(limited, readings, strict=True)
     )

@@ -1,6 +1,7 @@
 """Structures from SMILES, and what makes two of them the same molecule."""
 
 from rdkit import Chem, rdBase
+from rdkit.Chem import rdMolDescriptors
 
 from molspace.errors import MolspaceError
 
@@ -57,3 +58,7 @@ def parse_pattern(pattern: str) -> Chem.Mol:
     if not text or query is None:
         raise MolspaceError(f"'{text}' is not a substructure. Use SMILES or SMARTS, like C(=O)O.")
     return query
+
+
+def formula_of(molecule: Chem.Mol) -> str:
+    return str(rdMolDescriptors.CalcMolFormula(molecule))

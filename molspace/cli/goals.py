@@ -47,17 +47,12 @@ def objectives_from(
     given = {"name": options.pop("name_of_objective")} | {
         field: options.pop(field) for field in _FIELDS[1:]
     }
-    first = (vars(current[0]) if current else {}) | {
-        k: v for k, v in given.items() if v is not None
-    }
-    if "name" not in first:
+    given = {field: value for field, value in given.items() if value is not None}
+    if not current and "name" not in given:
         raise click.UsageError("Name the property with --objective.")
-    if given["low"] is not None and given["high"] is None and first.get("goal") == "target":
-        first["high"] = None
-    if current and current[0].goal == "target" != first["goal"]:
-        first |= {end: given[end] for end in ("low", "high")}
+    first = current[0].changed(**given) if current else typed_objective(given)
     also = [
         {f: t.strip() for f, t in zip(_FIELDS, text.split(";"), strict=False) if t.strip()}
         for text in options.pop("also")
     ]
-    return typed_objective(first), *(list(map(typed_objective, also)) or current[1:])
+    return first, *(list(map(typed_objective, also)) or current[1:])

@@ -117,9 +117,14 @@ class Library:
                 molecule = f"new-{molecule}"
             taken.add(molecule)
             ids.append(molecule)
-        added = other.molecules.set_axis(pd.Index(ids, name="id"))
-        for column in set(self.known_columns) & set(other.known_columns):
-            if (column in self.properties) != (column in other.properties):
+        ours = {heading_key(column): column for column in self.known_columns}
+        spelt = {
+            c: ours.get(heading_key(c), c) for c in other.known_columns if c not in self.molecules
+        }
+        spelt = {theirs: new for theirs, new in spelt.items() if new not in other.molecules}
+        added = other.molecules.set_axis(pd.Index(ids, name="id")).rename(columns=spelt)
+        for column in set(self.known_columns) & set(added):
+            if (column in self.properties) != (added[column].dtype.kind == "f"):
                 added = added.rename(columns={column: f"{column} (added)"})
         molecules = pd.concat([self.molecules, added])
         texts = {c: "" for c in molecules if molecules[c].dtype.kind != "f"}

@@ -15,8 +15,8 @@ from molspace.models.observations import Observations
 from molspace.models.outliers import outliers
 from molspace.models.prediction import Prediction, Scale, left_out
 from molspace.models.space import Space
+from molspace.models.warps import likeliest_scale
 
-_POWERS, _POWER_PENALTY = (1.0, 0.5, 1.5, 0.0, 2.0), 2.0
 # Weights fitted to few values are surer of themselves than they should be, by up to this share.
 _CAUTION = 0.4
 _DOUBT_BEYOND, _FLAG_BEYOND = 5.0, 2.0
@@ -41,7 +41,7 @@ class DefaultGP:
         self.weights = evidence.medians
         at_first = invert(evidence.covariance(self.weights, np.zeros(len(seen))))[0]
         self.doubted, at_first = outliers(at_first, seen, np.inf if scale else _DOUBT_BEYOND)
-        self.scale = scale or _best_scale(evidence, at_first, seen.values[~self.doubted])
+        self.scale = scale or likeliest_scale(at_first, seen.values[~self.doubted])
         values = self.scale.forward(seen.values)
         self._stated = (np.nan_to_num(seen.errors) * self.scale.slope(seen.values)) ** 2
         # A doubted value stays, as a hint with an error as large as its own distance from the rest.
@@ -156,19 +156,3 @@ class JointBelief:
         prior = gp._prior_covariance(self._rows[positions], self._rows, keep=False)
         explained = self._cross[:, positions].T @ gp._precision @ self._cross
         return np.asarray(gp._inflation * (prior - explained))
-
-
-def _best_scale(evidence: Evidence, precision: Array, values: Array) -> Scale:
-    """The warp under which the values are most probable, with a penalty for warping at all."""
-    if len(values) < 4 or not np.ptp(values):
-        return Scale.standardising(values)
-
-    def cost(scale: Scale) -> float:
-        targets = scale.forward(values)
-        fit = (
-            evidence.loss(float(targets @ precision @ targets), 0)
-            - np.log(scale.slope(values)).sum()
-        )
-        return float(fit + _POWER_PENALTY * (scale.power - 1) ** 2)
-
-    return min((Scale.standardising(values, power) for power in _POWERS), key=cost)

@@ -1,11 +1,14 @@
 """Values that the other values make wildly unlikely."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from molspace.arrays import Array
 from molspace.models.evidence import PRIOR
 from molspace.models.observations import Observations
 from molspace.models.prediction import Scale
+from molspace.models.warps import likeliest_scale
 
 _MOST = 3
 
@@ -15,6 +18,11 @@ def outliers(precision: Array, seen: Observations, deviations: float) -> tuple[A
 
     `precision` is of the unfitted kernel, since fitted weights would have bent to the outlier.
     """
+    # Among values that span decades, the largest is no outlier.
+    scale = likeliest_scale(precision, seen.values, (1.0,))
+    seen = replace(
+        seen, values=scale.forward(seen.values), errors=seen.errors * scale.slope(seen.values)
+    )
     kept = np.arange(len(seen))
     while len(kept) > max(3, len(seen) - _MOST) and np.ptp(values := seen.values[kept]):
         centred = values - np.median(values)

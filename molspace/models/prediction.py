@@ -31,6 +31,13 @@ class Scale:
             first, shift=float(warped.mean()), stretch=float(warped.std()) if varies else 1
         )
 
+    @classmethod
+    def logarithmic(cls, values: Array) -> "Scale":
+        """A logarithm for these positive values, which turns linear far below them and at zero."""
+        first = cls(0.0, float(values.min()) / 100, 0.0)
+        warped = first.forward(values)
+        return replace(first, shift=float(warped.mean()), stretch=float(warped.std()))
+
     def _exponents(self, signed: Array) -> Array:
         return np.where(signed >= 0, self.power, 2 - self.power)
 

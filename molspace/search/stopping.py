@@ -7,7 +7,7 @@ from molspace.models.default_gp import DefaultGP
 
 # Meaningfully better: by this share of the standard deviation of the measured values.
 MARGIN = 0.1
-STOP_BELOW = 0.15
+STOP_BELOW = 0.05
 FEWEST_TO_STOP = 10
 _CONTENDERS, _DRAWS = 150, 400
 

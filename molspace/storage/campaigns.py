@@ -30,7 +30,13 @@ class Listing:
 
 
 def _json(record: object) -> str:
-    return msgspec.json.encode(record).decode()
+    """Read back at once, since a record that cannot be would lock its campaign."""
+    try:
+        text = msgspec.json.encode(record).decode()
+        msgspec.json.decode(text, type=type(record))
+    except (TypeError, ValueError, msgspec.MsgspecError) as error:
+        raise MolspaceError(f"That cannot be saved: {error}.") from error
+    return text
 
 
 @lru_cache(maxsize=20_000)

@@ -8,10 +8,13 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import TypeAlias
 
 import chardet
+import pandas as pd
 
 from molspace.errors import MolspaceError
+from molspace.tables.writing import csv_bytes
 
 MAX_BYTES = 1_000_000_000
 # What spreadsheets write. Among all encodings, a short file matches wrong ones too.
@@ -45,12 +48,15 @@ class File:
             raise MolspaceError(f"{self.name} is not text. Save it as CSV or .xlsx.") from error
 
 
-Source = str | os.PathLike[str] | File | Sequence[File]
+Source: TypeAlias = str | os.PathLike[str] | File | Sequence[File] | pd.DataFrame
 
 
 def open_files(source: Source) -> list[File]:
     """Every file in `source`, unpacked. Archives stay in memory, so their paths reach no disk."""
-    if isinstance(source, File):
+    if isinstance(source, pd.DataFrame):
+        table = source.reset_index() if source.index.name else source
+        packed = [File("table.csv", csv_bytes(table))]
+    elif isinstance(source, File):
         packed = [source]
     elif isinstance(source, str | os.PathLike):
         packed = _from_disk(Path(source))

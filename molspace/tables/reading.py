@@ -4,21 +4,17 @@ import csv
 import io
 import re
 import unicodedata
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, time
 from itertools import chain, islice
-from typing import Any
-from zipfile import BadZipFile
 
 import pandas as pd
 
 from molspace.errors import MolspaceError
 from molspace.tables.files import File
 from molspace.tables.numbers import is_number
+from molspace.tables.workbooks import Row, sheet_rows, tidy
 from molspace.tables.writing import unguard
 
 MAX_ROWS = 1_000_000
@@ -27,7 +23,6 @@ _SEPARATORS = "\t;,|"
 _ROWS_INSPECTED = 60
 _UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]\s*")
 
-Row = tuple[int, list[str]]
 CellTest = Callable[[str], bool]
 
 
@@ -55,71 +50,38 @@ def check_row_count(count: int, name: str) -> None:
         raise MolspaceError(f"{name} has more than {MAX_ROWS:,} rows, the limit. Split it.")
 
 
-def read_table(file: File, is_heading: CellTest, is_data: CellTest = is_number) -> Table:
-    """Read the table whose header has a cell that `is_heading` knows.
+def read_tables(
+    file: File, is_heading: CellTest, is_data: CellTest = is_number
+) -> dict[str, Table]:
+    """By sheet, longest first, the tables whose header has a cell that `is_heading` knows.
 
-    Without such a row, the first full row is the header, unless `is_data` knows one of its cells.
+    If there is none, the first full row is a header, unless `is_data` knows one of its cells.
     """
-    layouts = _sheets(file) if file.suffix in WORKBOOK_SUFFIXES else _splittings(file)
-    started = [(top, rows) for rows in layouts if (top := list(islice(rows, _ROWS_INSPECTED)))]
-    if not started:
+    workbook = file.suffix in WORKBOOK_SUFFIXES
+    layouts = (
+        {n: _filled(rows) for n, rows in sheet_rows(file).items()}
+        if workbook
+        else _splittings(file)
+    )
+    tops = {
+        name: top for name, rows in layouts.items() if (top := list(islice(rows, _ROWS_INSPECTED)))
+    }
+    if not tops:
         raise MolspaceError(f"{file.name} is empty.")
-    top, rest = max(started, key=lambda layout: _merit(layout[0], is_heading))
-    headings, first = _header(top, is_heading, is_data)
-    table = _body(headings, chain(top[first:], rest))
-    check_row_count(len(table.cells), file.name)
-    return table
+    merits = {name: _merit(top, is_heading) for name, top in tops.items()}
+    known = [name for name, merit in merits.items() if workbook and merit[0]]
+    tables = {}
+    for name in known or [max(merits, key=merits.__getitem__)]:
+        headings, first = _header(tops[name], is_heading, is_data)
+        tables[name] = _body(headings, chain(tops[name][first:], layouts[name]))
+        check_row_count(len(tables[name].cells), file.name)
+    return dict(sorted(tables.items(), key=lambda named: -len(named[1].cells)))
 
 
-def _sheets(file: File) -> Iterator[Iterator[Row]]:
-    import openpyxl
-
-    if file.suffix not in (".xlsx", ".xlsm"):
-        raise MolspaceError(f"Save {file.name} as .xlsx or CSV, which molspace reads.")
-    with _workbook_errors(file):
-        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
-    return (_filled(_sheet_rows(sheet, file)) for sheet in book.worksheets)
-
-
-def _sheet_rows(sheet: Any, file: File) -> Iterator[Row]:
-    with _workbook_errors(file):
-        # Some programs state a sheet's size wrongly, and openpyxl would stop there.
-        sheet.reset_dimensions()
-        for line, row in enumerate(sheet.iter_rows(), 1):
-            yield line, list(map(_cell_text, row))
-
-
-@contextmanager
-def _workbook_errors(file: File) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, ValueError, TypeError, OSError, SyntaxError, BadZipFile, zlib.error) as error:
-        raise MolspaceError(f"{file.name} is not a readable workbook: {error}.") from error
-
-
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        # Excel shows 45% and stores 0.45, but a % in quotes is only a label.
-        percent = "%" in re.sub(r'".*?"|\\.', "", cell.number_format)
-        text = f"{100 * value:.15g}" if percent else repr(value).removesuffix(".0")
-        # A stored number is never ambiguous, whatever the text cells around it look like.
-        return text + "0" * bool(re.fullmatch(r"-?\d+\.\d{3}", text)) + "%" * percent
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return "" if value is None else _tidy(str(value))
-
-
-def _tidy(cell: str) -> str:
-    plain = cell if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ")
-    return plain.strip()
-
-
-def _splittings(file: File) -> Iterator[Iterator[Row]]:
+def _splittings(file: File) -> dict[str, Iterator[Row]]:
     check_row_count(file.data.count(b"\n") - _ROWS_INSPECTED, file.name)
     lines = io.StringIO(file.text(), newline=None).readlines()
-    for separator in _SEPARATORS:
-        yield _filled(_split_lines(lines, separator, file.name))
+    return {mark: _filled(_split_lines(lines, mark, file.name)) for mark in _SEPARATORS}
 
 
 def _split_lines(lines: list[str], separator: str, name: str) -> Iterator[Row]:
@@ -132,7 +94,7 @@ def _split_lines(lines: list[str], separator: str, name: str) -> Iterator[Row]:
                 for number in range(line, reader.line_num + 1):
                     yield number, [cell.strip() for cell in lines[number - 1].split(separator)]
             else:
-                yield line, [unguard(_tidy(cell)) for cell in cells]
+                yield line, [unguard(tidy(cell)) for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         raise MolspaceError(f"{name}, line {line}: {error}. Is a quote left open?") from error

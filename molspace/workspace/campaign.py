@@ -11,19 +11,20 @@ import pandas as pd
 
 from molspace.campaigns import edits, review, tables
 from molspace.campaigns.beliefs import Beliefs
+from molspace.campaigns.import_plan import Plan, plan_import
 from molspace.campaigns.measuring import Measure, measure_all, measuring_function
 from molspace.campaigns.outcomes import corrected, parse_result
 from molspace.campaigns.questions import Answer, about, prediction_table
 from molspace.campaigns.recommend import PoolExhausted, recommend
 from molspace.campaigns.records import AuditEntry, Experiment, State, Suggestion
-from molspace.campaigns.results_file import Plan, Row, plan_import, read_results
+from molspace.campaigns.results_file import Row, read_results
 from molspace.campaigns.settings import Settings, checked_name
 from molspace.campaigns.transfer import earlier_rows, known_rows, merged
 from molspace.campaigns.validity import check_results, check_settings
 from molspace.errors import MolspaceError
 from molspace.libraries.importing.assembly import draft_library
 from molspace.libraries.library import Library
-from molspace.libraries.lookup import find
+from molspace.libraries.lookup import find, find_all
 from molspace.libraries.spaces import space_of
 from molspace.reports.exports import export_bytes, kind_for
 from molspace.storage.campaigns import CampaignStore, Change
@@ -35,6 +36,14 @@ from molspace.tables.writing import save
 
 def today() -> str:
     return Date.today().isoformat()
+
+
+_WHILE_ARCHIVED = ("archive", "rename")
+
+
+def _check_open(state: State) -> None:
+    if state.header.archived:
+        raise MolspaceError(f"'{state.header.name}' is archived. Unarchive it to change it.")
 
 
 class Campaign:
@@ -70,10 +79,8 @@ class Campaign:
         self, action: str, edit: Callable[[State], Change], token: str | None = None
     ) -> State:
         def checked(state: State) -> Change:
-            if state.header.archived and action not in ("archive", "rename"):
-                raise MolspaceError(
-                    f"'{state.header.name}' is archived. Unarchive it to change it."
-                )
+            if action not in _WHILE_ARCHIVED:
+                _check_open(state)
             change = edit(state)
             check_results(change.state, self._pool(change.state))
             return change
@@ -128,7 +135,7 @@ class Campaign:
         """Make pending molecules, all by default, candidates again."""
 
         def edit(state: State) -> Change:
-            ids = None if molecules is None else {find(self._pool(state), m) for m in molecules}
+            ids = None if molecules is None else find_all(self._pool(state), molecules)
             after = edits.withdrawn(state, lambda e: ids is None or e.molecule in ids)
             return Change(after, f"Withdrew {len(state.pending) - len(after.pending)} pending")
 
@@ -153,7 +160,9 @@ class Campaign:
         def edit(state: State) -> Change:
             pool = self._pool(state)
             result = parse_result(value, state.settings, error)
-            result = replace(result, note=str(note), date=parse_date(str(date)) if date else "")
+            result = replace(
+                result, note=str(note or ""), date=parse_date(str(date)) if date else ""
+            )
             found = find(pool, molecule)
             after = edits.with_answer(state, found, result, today(), experiment)
             return Change(after, f"Recorded {pool.label(found)}: {result}")
@@ -201,6 +210,8 @@ class Campaign:
                     if change is None
                     else f"Change {change} cannot be undone."
                 )
+            if undone[-1].action not in _WHILE_ARCHIVED:
+                _check_open(state)
             after = edits.with_undo(state, undone[-1])
             pool = self._pool(after)
             after = edits.withdrawn(after, lambda e: e.molecule not in pool.row_of)

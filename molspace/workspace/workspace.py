@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from molspace.campaigns import edits
+from molspace.campaigns.import_plan import plan_import
 from molspace.campaigns.records import AuditEntry, Difference, Header, State
-from molspace.campaigns.results_file import plan_import
 from molspace.campaigns.settings import Objective, Settings, checked_name
 from molspace.campaigns.transfer import earlier_rows, known_rows
 from molspace.campaigns.validity import check_results, check_settings
@@ -150,7 +150,7 @@ class Workspace:
         self,
         name: str,
         library: str | Library = "starter",
-        objective: str | Objective | Sequence[Objective] = "value",
+        objective: str | Objective | Sequence[str | Objective] = "value",
         goal: str = "max",
         scale: str = "linear",
         strategy: str = "default",
@@ -169,10 +169,12 @@ class Workspace:
 
         `settings` are further fields of Settings, such as filters.
         """
-        if isinstance(objective, str):
-            objective = Objective(objective, goal, unit, scale, low, high)
-        objectives = (objective,) if isinstance(objective, Objective) else tuple(objective)
-        chosen = Settings(objectives, strategy, seed).changed(**settings)
+        first = {"goal": goal, "scale": scale, "unit": unit, "low": low, "high": high}
+        defaults = vars(Objective("any"))
+        given = {field: value for field, value in first.items() if value != defaults[field]}
+        chosen = Settings((Objective("any"),), seed=seed).changed(
+            objectives=objective, strategy=strategy, **given, **settings
+        )
         pool = library if isinstance(library, Library) else self.library(library)
         check_settings(chosen, pool)
         state = State(Header(checked_name(name, "campaign"), pool.name, "", chosen))

@@ -79,7 +79,10 @@ def settings(view: View) -> None:
         view.campaign.configure(
             **{name: new for name, new in changes.items() if new != getattr(current, name)}
         )
-        return "Settings saved."
+        dropped = {n for e in view.campaign.state().finished for n in e.result.readings}
+        dropped -= {objective.name for objective in view.campaign.settings.objectives}
+        unused = f" The values of {', '.join(sorted(dropped))} stay in the history, unused."
+        return "Settings saved." + unused * bool(dropped)
 
     action_button("Save the settings", save, "settings", type="primary")
     show_outcome("settings")

@@ -82,6 +82,9 @@ def _trade_offs(view: View) -> None:
     st.caption(
         "No other measured molecule beats one on the Pareto front in every property at once."
     )
+    if means.empty:
+        st.caption("They are drawn once a molecule has a value for every property.")
+        return
     pairs = list(combinations(view.settings.objectives, 2))
     columns = st.columns(min(len(pairs), 3))
     for number, (x, y) in enumerate(pairs):
