@@ -1,5 +1,6 @@
 """The top of the campaign page: what to measure now, and one field for its value."""
 
+import time
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,7 @@ from molspace.ui.campaign.view import View
 from molspace.ui.messages import plain, show_outcome, submit_button
 from molspace.workspace.presets import DEMO_COLUMN, DEMO_LIBRARY
 
+_HEAD_START = 0.1
 # A new field is a new element, so the cursor must be put back for the next value.
 _FOCUS = """<script>/* {number} */ for (const wait of [0, 60, 250, 800]) setTimeout(() => {{
   if (document.activeElement === document.body)
@@ -45,6 +47,10 @@ def next_experiment(view: View, experiment: Experiment) -> None:
         with profile:
             widgets.profile_picture(pool, molecule)
             st.html(_FOCUS.format(number=experiment.number), unsafe_allow_javascript=True)
+    if st.session_state.get("shown") != (shown := view.key(experiment.number)):
+        st.session_state.shown = shown
+        # If the charts reach the browser with the card, it draws them all before it paints anything.
+        time.sleep(_HEAD_START)
 
 
 def _value_form(view: View, experiment: Experiment) -> None:
