@@ -6,7 +6,7 @@ from molspace.search.gradient import MASKS
 from molspace.studies.maps import map_of
 from molspace.studies.walks import Landscape
 from molspace.tables.numbers import format_number
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, molecule_cards, widgets
 from molspace.ui.messages import plain
 from molspace.ui.model_choices import note_sampling
 from molspace.ui.session import choose_library, choose_property, choose_scale
@@ -27,7 +27,7 @@ model = jobs.computed(
 )
 
 columns = st.columns(4, vertical_alignment="bottom")
-start = widgets.choose_molecule(
+start = inputs.choose_molecule(
     library, "Start from", f"start {column} {maximise}", columns[0], model.worst(maximise)
 )
 patience = columns[1].number_input(
@@ -71,7 +71,7 @@ with left:
     )
 with right:
     now = so_far.iloc[-1]
-    widgets.cards(
+    molecule_cards.cards(
         library,
         [now.molecule],
         [f"predicted {format_number(now.predicted)}"],

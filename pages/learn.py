@@ -13,7 +13,9 @@ LESSONS = {
 
 heading, picker = st.columns(2, vertical_alignment="bottom")
 heading.title("Learn", anchor=False)
-lesson = picker.selectbox("Lesson", list(LESSONS), key="lesson", bind="query-params")
+lesson = picker.selectbox(
+    "Lesson", list(LESSONS), key="lesson", bind="query-params", label_visibility="collapsed"
+)
 st.caption(
     "Each lesson runs the real engine. Nothing here is saved, and nobody else sees what you do."
 )

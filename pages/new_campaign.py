@@ -4,7 +4,7 @@ import streamlit as st
 
 from molspace.errors import MolspaceError
 from molspace.libraries.profiling import profile_summary
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, molecule_cards, widgets
 from molspace.ui.campaign.goal_fields import goal_fields, objectives_from
 from molspace.ui.messages import plain
 from molspace.ui.session import choose_library, open_campaign, workspace
@@ -31,7 +31,7 @@ linked = st.query_params.get("first") if st.query_params.get("first") in library
 start = widgets.named_choice(left, "Start from", STARTS, index=int(bool(linked)))
 origin = None
 if start == "molecule":
-    origin = widgets.choose_molecule(library, "First molecule", "first", right, linked)
+    origin = inputs.choose_molecule(library, "First molecule", "first", right, linked)
 elif start == "known":
     origin = right.selectbox("Known column", library.properties, None)
 elif start == "campaign":
@@ -51,7 +51,7 @@ with st.expander("Method"):
         list(names),
         ["profile", "structure"],
         names.__getitem__,
-        help=widgets.SIGMA_PROFILE,
+        help=molecule_cards.SIGMA_PROFILE,
     )
     seed = st.number_input(
         "Seed", 0, 2**31, 0, help="The same seed and results give the same suggestions."

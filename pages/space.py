@@ -1,7 +1,7 @@
 import streamlit as st
 
 from molspace.studies.maps import map_of, natural_representation
-from molspace.ui import jobs, space_map, space_structure, widgets
+from molspace.ui import jobs, molecule_cards, space_map, space_structure, widgets
 from molspace.ui.session import choose_library
 
 st.title("Space", anchor=False)
@@ -14,7 +14,7 @@ library = choose_library(first)
 names = widgets.REPRESENTATION_NAMES
 index = list(names).index(natural_representation(library))
 representation = widgets.named_choice(
-    second, "Describe molecules by", names, index=index, help=widgets.SIGMA_PROFILE
+    second, "Describe molecules by", names, index=index, help=molecule_cards.SIGMA_PROFILE
 )
 axes = third.selectbox("Map", (2, 3), format_func="{}D".format)
 layout = jobs.computed(

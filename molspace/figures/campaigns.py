@@ -165,7 +165,7 @@ def screened(table: pd.DataFrame, front: pd.Series, titles: dict[str, str]) -> F
             cloud[y],
             name="molecules",
             labels=cloud.smiles,
-            color=faded(BLUE, 0.4),
+            color=faded(BLUE, 0.7),
             size=5,
         ),
         dots(

@@ -69,7 +69,12 @@ def by_group(chart: Map, groups: Mapping[str, Array], extra: Sequence[Trace] = (
 
 
 def by_value(
-    chart: Map, values: Array, title: str, extra: Sequence[Trace] = (), height: int = 520
+    chart: Map,
+    values: Array,
+    title: str,
+    extra: Sequence[Trace] = (),
+    height: int = 520,
+    ends: tuple[float, float] | None = None,
 ) -> Figure:
     rows = _drawn(chart, MOST_DRAWN)
     known = np.isfinite(values[rows])
@@ -77,7 +82,7 @@ def by_value(
         (~known).any()
     )
     if known.any():
-        low, high = np.quantile(values[rows[known]], [0.01, 0.995])
+        low, high = ends or np.quantile(values[rows[known]], [0.01, 0.995])
         coloured = rows[known][np.argsort(values[rows[known]])]
         traces.append(
             _points(

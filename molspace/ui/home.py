@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from molspace.ui import widgets
+from molspace.ui import inputs
 from molspace.ui.messages import plain
 from molspace.ui.session import open_campaign, workspace
 from molspace.workspace.presets import demo_campaign
@@ -31,7 +31,7 @@ def resume_campaigns(card: Any) -> None:
             st.dataframe(campaigns)
             st.page_link("pages/campaign.py", label="Open any of them on the Campaign page →")
     with st.expander("Restore a campaign from an archive"):
-        files, _ = widgets.uploads("An archive exported from molspace", "archive", several=False)
+        files, _ = inputs.uploads("An archive exported from molspace", "archive", several=False)
         name = st.text_input("Under another name, if you wish")
         if st.button("Restore", disabled=not files):
             open_campaign(workspace().restore_campaign(files, name.strip() or None).name)

@@ -12,7 +12,7 @@ from molspace.libraries.lookup import find_all, search
 from molspace.libraries.profiling import computed_rows, profile_summary
 from molspace.tables.numbers import format_number
 from molspace.tables.writing import csv_bytes
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, molecule_cards, widgets
 from molspace.ui.messages import plain, problems_shown
 from molspace.ui.session import choose_library, switch_page, workspace
 from molspace.workspace.workspace import BUILT_IN
@@ -27,7 +27,7 @@ def browse() -> None:
     pattern = right.text_input("Substructure (SMILES or SMARTS)", placeholder="like C(=O)O").strip()
     st.caption(plain(f"{profile_summary(library)} {library.credit}"))
     with st.expander("More filters, or a list of what is on the shelf"):
-        filters = widgets.filter_fields(library, Filters(), f"browse {library.name}")
+        filters = inputs.filter_fields(library, Filters(), f"browse {library.name}")
         shelf = st.text_area("On the shelf: names, CAS numbers, SMILES or ids, one on a line")
 
     def matching() -> Array:
@@ -59,7 +59,7 @@ def browse() -> None:
         )
         for _, values in shown[library.properties].iterrows()
     ]
-    widgets.cards(library, list(shown.index), notes, profiles=True)
+    molecule_cards.cards(library, list(shown.index), notes, profiles=True)
 
 
 def _actions(library: Library, rows: Array) -> None:

@@ -13,7 +13,7 @@ from molspace.libraries.profiling import profile_summary
 from molspace.libraries.published import PUBLISHED, is_downloaded
 from molspace.tables.files import File
 from molspace.tables.reading import MAX_ROWS
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, widgets
 from molspace.ui.messages import plain
 from molspace.ui.session import workspace
 
@@ -26,7 +26,7 @@ _ROLES = {
 
 
 def import_library() -> None:
-    files, ids = widgets.molecule_source("library")
+    files, ids = inputs.molecule_source("library")
     if not files:
         st.caption(
             "You will see a preview before anything is saved. A library holds up to "

@@ -11,7 +11,7 @@ from molspace.models.stationary import KERNELS
 from molspace.studies.recipes import ENGINES, FEATURE_SCALINGS, LABEL_SCALINGS, MAX_EXACT, Recipe
 from molspace.studies.splits import SPLITS
 from molspace.studies.study import QUICK_SAMPLE, Study
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, widgets
 from molspace.ui.messages import plain
 from molspace.ui.session import choose_library, choose_property, choose_scale, workspace
 
@@ -24,7 +24,7 @@ _SPLIT_HELP = "Which values are held back to test the model. Replicates always s
 
 
 def uploaded_table() -> Library:
-    files, ids = widgets.uploads("A table with molecules and known values", "table", several=False)
+    files, ids = inputs.uploads("A table with molecules and known values", "table", several=False)
     if not files:
         st.stop()
     draft = jobs.computed(("table", ids), partial(draft_library, files))

@@ -14,7 +14,7 @@ from molspace.models.paper_models import FeatureGP
 from molspace.studies import insight
 from molspace.studies.study import Study
 from molspace.tables.numbers import format_number
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, molecule_cards, widgets
 from molspace.ui.messages import plain
 from molspace.ui.session import loaded_library, workspace
 
@@ -73,7 +73,7 @@ def test(key: Hashable, study: Study) -> None:
     with right:
         st.markdown("**Selected**" if clicked else "**The largest miss**")
         note = f"measured {format_number(shown.measured)}, predicted {format_number(shown['mean'])}"
-        widgets.cards(study.library, [shown.name], [note], across=1)
+        molecule_cards.cards(study.library, [shown.name], [note], across=1)
     left, right = st.columns(2)
     with left:
         widgets.chart(
@@ -159,7 +159,7 @@ def learning_curve(key: Hashable, study: Study) -> None:
 
 def predict(key: Hashable, study: Study) -> None:
     st.caption("For this, the model is fitted again to all the values.")
-    files, ids = widgets.molecule_source("predict")
+    files, ids = inputs.molecule_source("predict")
     name = None if files else st.selectbox("Or a whole library", workspace().libraries(), None)
     if files:
         draft = jobs.computed(("table", ids), partial(draft_library, files))

@@ -16,7 +16,7 @@ from molspace.libraries.published import GAS_PROPERTIES
 from molspace.studies import screening
 from molspace.studies.comparison import compare_representations
 from molspace.tables.reading import split_unit
-from molspace.ui import jobs, widgets
+from molspace.ui import jobs, molecule_cards, widgets
 from molspace.ui.messages import plain
 from molspace.ui.model_choices import quick_study
 from molspace.ui.session import (
@@ -138,7 +138,7 @@ def _results(library: Library, table: pd.DataFrame, goals: dict[str, Objective])
         )
         for _, row in best.iterrows()
     ]
-    widgets.cards(library, list(best.index), notes)
+    molecule_cards.cards(library, list(best.index), notes)
     if len(failed):
         st.subheader(f"{len(failed):,} without a prediction", anchor=False)
         st.dataframe(failed[["name", "smiles", "problem"]])

@@ -12,7 +12,7 @@ from molspace.figures.style import Figure, Trace
 from molspace.libraries.library import Library
 from molspace.palette import GREEN
 from molspace.studies.maps import Map
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, molecule_cards, widgets
 from molspace.ui.messages import plain, problems_shown
 from molspace.ui.model_choices import quick_study
 from molspace.ui.session import choose_property, choose_scale, switch_page, workspace
@@ -24,7 +24,7 @@ def explore(layout: Map) -> None:
     with controls:
         colour = st.selectbox("Colour by", ("family", "property", "prediction", "uncertainty"))
         colour_options = st.container()
-        sought = widgets.choose_molecule(library, "Find a molecule", "find")
+        sought = inputs.choose_molecule(library, "Find a molecule", "find")
         typed = st.text_input("Place a SMILES on the map", placeholder="like CCOC(C)=O").strip()
     if sought != st.session_state.get("sought") and sought:
         st.session_state[key] = np.array([library.row_of[sought]])
@@ -35,7 +35,7 @@ def explore(layout: Map) -> None:
         with controls, problems_shown():
             placed = jobs.computed(
                 ("place", library.digest, layout.representation, len(layout.ppca.variances), typed),
-                lambda: layout.place(widgets.typed_molecules(typed)),
+                lambda: layout.place(inputs.typed_molecules(typed)),
             )
             extra.append(figures.marks(placed[2][None], typed, GREEN))
 
@@ -114,11 +114,11 @@ def _with_neighbours(layout: Map, molecule: Library, features: Array) -> None:
     left, right = st.columns([1, 3])
     with left:
         st.markdown("**This molecule**")
-        widgets.cards(molecule, molecule.ids, profiles=True, across=1)
+        molecule_cards.cards(molecule, molecule.ids, profiles=True, across=1)
     with right:
         st.markdown("**Its nearest neighbours**")
         notes = [f"distance {distance:.3g} ({layout.unit})" for _, distance in others]
-        widgets.cards(
+        molecule_cards.cards(
             library, [library.ids[row] for row, _ in others], notes, profiles=True, across=3
         )
 
@@ -137,7 +137,7 @@ def _selection(layout: Map, rows: Array) -> None:
             )
             _with_neighbours(layout, library.subset(rows), layout.features[rows[0]])
         else:
-            widgets.cards(library, [library.ids[rows[0]]], profiles=True)
+            molecule_cards.cards(library, [library.ids[rows[0]]], profiles=True)
         st.page_link(
             "pages/new_campaign.py",
             label="Start a campaign from this molecule →",
@@ -151,7 +151,7 @@ def _selection(layout: Map, rows: Array) -> None:
         if st.button("Start a campaign on the selection", type="primary"):
             saved = workspace().save_library(library.subset(rows), name)
             switch_page("new_campaign", library=saved.name)
-    widgets.cards(library, [library.ids[row] for row in rows[:8]])
+    molecule_cards.cards(library, [library.ids[row] for row in rows[:8]])
     widgets.chart(
         curves({library.labels[row]: library.sigma[row] for row in rows[:7]}),
         "selected profiles",

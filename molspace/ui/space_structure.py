@@ -5,7 +5,7 @@ import streamlit as st
 
 from molspace.figures import maps, profiles
 from molspace.studies.maps import Map
-from molspace.ui import widgets
+from molspace.ui import molecule_cards, widgets
 
 
 def axes(layout: Map) -> None:
@@ -46,7 +46,7 @@ def unusual(layout: Map) -> None:
     )
     lowest = np.argsort(layout.log_likelihoods)[:8]
     notes = [f"log likelihood {value:.0f}" for value in layout.log_likelihoods[lowest]]
-    widgets.cards(
+    molecule_cards.cards(
         layout.library,
         [layout.library.ids[row] for row in layout.placed[lowest]],
         notes,

@@ -31,7 +31,7 @@ from molspace.representations.topology.images import (
     images_of,
     picture,
 )
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, molecule_cards, widgets
 from molspace.ui.messages import plain, problems_shown
 from molspace.ui.session import choose_library, loaded_library
 
@@ -82,7 +82,7 @@ def choose_shape(key: str, default: str) -> Shape:
     if kind == "a library":
         library = choose_library(second, "library" if key == "molecule" else f"{key} library")
         molecule = (
-            widgets.choose_molecule(library, "Molecule", key, third, library.ids[0])
+            inputs.choose_molecule(library, "Molecule", key, third, library.ids[0])
             or library.ids[0]
         )
         return shape_of(
@@ -91,7 +91,7 @@ def choose_shape(key: str, default: str) -> Shape:
             partial(geometry_of, library, molecule),
         )
     if kind == "a file":
-        files, ids = widgets.uploads(
+        files, ids = inputs.uploads(
             "An XYZ, SDF, MOL2 or PDB file; its first molecule is used, and a 2D one is "
             "built in 3D",
             f"{key} file",
@@ -285,7 +285,7 @@ def neighbours(shape: Shape) -> None:
     distances = np.where(present, Manhattan(images_of([shape.diagram])).to(images)[:, 0], np.inf)
     nearest = np.argsort(distances, kind="stable")[: min(8, present.sum())]
     st.caption("By the sum of the differences between the pixels of the paper's images.")
-    widgets.cards(
+    molecule_cards.cards(
         library,
         [library.ids[row] for row in nearest],
         [f"distance {distances[row]:.3g}" for row in nearest],

@@ -117,3 +117,20 @@ def test_screening_with_the_papers_model(shared, ws, pool, visit):
     visitor = visit("screening?library=pool")
     visitor.click(f"Screen {len(pool)} molecules")
     assert "the paper found 44" in visitor.text() and "95% interval" in visitor.text()
+
+
+@pytest.mark.needs("tblite")
+def test_active_learning_and_screening_offline_with_xtb(offline, ws, pool, visit):
+    ws.save_library(pool.subset(range(30)), "few")
+    visitor = visit("screening?library=few&tab=Active learning")
+    visitor.click("Create the campaign")
+    for label, number in (("Batch size", "5"), ("Rounds", "2")):
+        visitor.page.get_by_role("spinbutton", name=label).fill(number)
+        visitor.page.keyboard.press("Enter")
+        visitor.settle()
+    visitor.click("Measure with xTB")
+    visitor.click("Progress", "tab")
+    assert "10 results" in visitor.text() and "Round by round" in visitor.text()
+    visitor.go("screening?library=few&model=A campaign's model")
+    visitor.click("Screen 30 molecules")
+    assert "The best by CO2 xTB energy" in visitor.text()

@@ -7,7 +7,7 @@ import streamlit as st
 from molspace.campaigns.binding import XTB_OBJECTIVES
 from molspace.campaigns.recommend import MAX_BATCH
 from molspace.campaigns.records import Experiment
-from molspace.ui import jobs, widgets
+from molspace.ui import jobs, molecule_cards, widgets
 from molspace.ui.campaign.view import View
 from molspace.ui.messages import action_button, plain, show_outcome, submit_button
 from molspace.ui.session import spend, token
@@ -79,14 +79,14 @@ def _pending_row(view: View, experiment: Experiment) -> None:
     with st.form(key):
         picture, words, fields = st.columns([2, 4, 4], vertical_alignment="center")
         with picture:
-            widgets.drawing(view.pool.smiles[view.pool.row_of[molecule]])
+            molecule_cards.drawing(view.pool.smiles[view.pool.row_of[molecule]])
         with words:
             st.markdown(
                 f"**{plain(view.pool.label(molecule))}**  \n"
-                f"{widgets.identity_line(view.pool, molecule)}"
+                f"{molecule_cards.identity_line(view.pool, molecule)}"
             )
             st.caption(plain(experiment.suggestion.reason if experiment.suggestion else ""))
-            widgets.topology_link(view.pool, molecule)
+            molecule_cards.topology_link(view.pool, molecule)
         with fields:
             typed = view.value_fields(key)
             submit_button("Save", save, key)

@@ -8,7 +8,7 @@ from molspace.campaigns import edits
 from molspace.campaigns.questions import about
 from molspace.campaigns.recommend import allowed
 from molspace.reports.exports import KINDS
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, molecule_cards, widgets
 from molspace.ui.campaign.goal_fields import goal_fields, objectives_from
 from molspace.ui.campaign.view import View
 from molspace.ui.messages import action_button, plain, problems_shown, show_outcome
@@ -16,7 +16,7 @@ from molspace.ui.session import open_campaign
 
 
 def ask(view: View) -> None:
-    molecule = widgets.choose_molecule(view.pool, "Ask about a molecule", view.key("ask"))
+    molecule = inputs.choose_molecule(view.pool, "Ask about a molecule", view.key("ask"))
     if molecule is None:
         st.caption(
             "Choose any molecule of the library to see its prediction, its rank, and its "
@@ -26,7 +26,7 @@ def ask(view: View) -> None:
     answer = about(view.beliefs, molecule)
     left, right = st.columns([1, 2])
     with left:
-        widgets.cards(view.pool, [molecule], profiles=True, across=1)
+        molecule_cards.cards(view.pool, [molecule], profiles=True, across=1)
     with right:
         st.markdown(plain(answer.describe(view.settings, len(view.pool))))
         st.markdown("**Most similar measured molecules**")
@@ -44,7 +44,7 @@ def settings(view: View) -> None:
     st.caption(
         f"{allowed(pool, current).sum():,} of {len(pool):,} molecules pass the saved filters."
     )
-    filters = widgets.filter_fields(pool, current.filters, key)
+    filters = inputs.filter_fields(pool, current.filters, key)
     left, middle, right = st.columns(3)
     costs = ["", *pool.properties]
     cost = left.selectbox(
@@ -87,7 +87,7 @@ def settings(view: View) -> None:
     action_button("Save the settings", save, "settings", type="primary")
     show_outcome("settings")
     st.subheader("Add molecules", anchor=False)
-    files, ids = widgets.molecule_source(view.key("more"))
+    files, ids = inputs.molecule_source(view.key("more"))
     if st.button("Add these molecules", disabled=not files):
         with problems_shown():
             added = jobs.computed(

@@ -9,7 +9,7 @@ import streamlit as st
 from molspace.campaigns import review
 from molspace.campaigns.questions import NO_PREDICTION
 from molspace.campaigns.records import Experiment
-from molspace.ui import widgets
+from molspace.ui import molecule_cards
 from molspace.ui.campaign.view import View
 from molspace.ui.messages import plain, show_outcome, submit_button
 from molspace.workspace.presets import DEMO_COLUMN, DEMO_LIBRARY
@@ -30,7 +30,7 @@ def next_experiment(view: View, experiment: Experiment) -> None:
         with words.container(gap="xsmall"):
             st.caption("NEXT EXPERIMENT" + f" · first of {waiting} pending" * (waiting > 1))
             st.subheader(plain(pool.labels[row]), anchor=False)
-            st.caption(widgets.identity_line(pool, molecule))
+            st.caption(molecule_cards.identity_line(pool, molecule))
             (forecasts,) = view.beliefs.forecasts(np.array([row]))
             lines = [
                 f"Predicted {plain(o.name)}: **{plain(forecasts[o.name].describe(o))}**"
@@ -42,14 +42,15 @@ def next_experiment(view: View, experiment: Experiment) -> None:
             st.markdown(plain(experiment.suggestion.reason if experiment.suggestion else ""))
             _value_form(view, experiment)
         with structure:
-            widgets.drawing(pool.smiles[row])
-            widgets.topology_link(pool, molecule)
+            molecule_cards.drawing(pool.smiles[row])
+            molecule_cards.topology_link(pool, molecule)
         with profile:
-            widgets.profile_picture(pool, molecule)
+            molecule_cards.profile_picture(pool, molecule)
             st.html(_FOCUS.format(number=experiment.number), unsafe_allow_javascript=True)
     if st.session_state.get("shown") != (shown := view.key(experiment.number)):
         st.session_state.shown = shown
-        # If the charts reach the browser with the card, it draws them all before it paints anything.
+        # If the charts reach the browser with the card, it draws them all before it paints
+        # anything.
         time.sleep(_HEAD_START)
 
 

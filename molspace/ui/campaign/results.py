@@ -4,7 +4,7 @@ import streamlit as st
 
 from molspace.campaigns.results_file import headings_of
 from molspace.campaigns.tables import plan_table
-from molspace.ui import widgets
+from molspace.ui import inputs
 from molspace.ui.campaign.view import View
 from molspace.ui.messages import action_button, plain, problems_shown, show_outcome, submit_button
 from molspace.ui.session import spend, token
@@ -31,7 +31,7 @@ def _single(view: View) -> None:
         return "Saved."
 
     with st.form(key):
-        widgets.molecule_field(view.pool, "Molecule", f"molecule {key}")
+        inputs.molecule_field(view.pool, "Molecule", f"molecule {key}")
         typed = view.value_fields(key)
         left, right = st.columns([3, 1])
         left.text_input("Note", key=f"note {key}")
@@ -48,7 +48,7 @@ def _import(view: View) -> None:
             f"headed {' or '.join(names)}."
         )
     )
-    files, ids = widgets.uploads("Results file", view.key("file", token("import")), several=False)
+    files, ids = inputs.uploads("Results file", view.key("file", token("import")), several=False)
     show_outcome("import")
     if not files:
         return

@@ -18,7 +18,7 @@ from molspace.libraries.library import Library
 from molspace.libraries.starter.bundled import starter_library
 from molspace.studies.maps import map_of
 from molspace.tables.reading import split_unit
-from molspace.ui import jobs, widgets
+from molspace.ui import inputs, jobs, widgets
 from molspace.ui.messages import plain
 from molspace.ui.session import loaded_library
 
@@ -80,18 +80,20 @@ def step_by_step() -> None:
             "Bright where a molecule could beat the best so far.",
             gains,
             "expected improvement (°C)",
+            (0.0, float(gains.max())),
         ),
         (
             "What it believes",
             "It never needs to be right everywhere, only near the top.",
             belief.values,
             f"predicted {_BOILING}",
+            (float(values.min()), float(values.max())),
         ),
     )
-    for (title, about, shown, unit), column in zip(views, st.columns(2), strict=True):
+    for (title, about, shown, unit, ends), column in zip(views, st.columns(2), strict=True):
         with column:
             path = maps.route(layout, rows[: step + 1], rows[step + 1 : step + 2])
-            widgets.chart(maps.by_value(layout, shown, unit, path, 420), title, title, about)
+            widgets.chart(maps.by_value(layout, shown, unit, path, 420, ends), title, title, about)
     widgets.play_on("optimisation")
 
 
@@ -119,7 +121,7 @@ def beat_the_algorithm() -> None:
         : len(picks)
     ]
     if len(picks) <= _BUDGET:
-        pick = widgets.choose_molecule(
+        pick = inputs.choose_molecule(
             pool, f"Your pick {len(picks)} of {_BUDGET}", f"pick {len(picks)} {column}", right
         )
         if pick and right.button("Measure it", type="primary"):

@@ -9,7 +9,7 @@ from molspace.libraries.lookup import find
 from molspace.libraries.starter.bundled import starter_library, teaching_surfaces
 from molspace.models.ppca import fit_ppca
 from molspace.studies.maps import map_of
-from molspace.ui import widgets
+from molspace.ui import inputs, widgets
 from molspace.ui.messages import problems_shown
 
 _WHAT_TO_SEE = {
@@ -43,7 +43,7 @@ def reading_a_profile() -> None:
         )
         if typed.strip():
             with problems_shown():
-                own = widgets.typed_molecules(typed)
+                own = inputs.typed_molecules(typed)
                 named[f"{typed} ({own.molecules.profile_source.iloc[0]})"] = own.sigma[0]
         widgets.chart(curves(named), "profiles")
     st.info(f"**{name.capitalize()}**, {named[name].sum():.0f} Å² in all. {_WHAT_TO_SEE[name]}")
@@ -59,7 +59,7 @@ def bins_to_map() -> None:
     )
     left, right = st.columns(2)
     molecule = (
-        widgets.choose_molecule(library, "Molecule", "rebuilt", left, find(library, "CCCCO"))
+        inputs.choose_molecule(library, "Molecule", "rebuilt", left, find(library, "CCCCO"))
         or library.ids[0]
     )
     count = right.slider("Axes kept", 1, 12, 2)
@@ -77,7 +77,7 @@ def bins_to_map() -> None:
         layout, families = map_of(library), library.molecules.family
         groups = {
             name: np.asarray(families == name)
-            for name in ("Alkanes", "Alcohols", "Aromatic hydrocarbons", "Halogenated hydrocarbons")
+            for name in ("Alkanes", "Alcohols", "Aromatic hydrocarbons", "Carboxylic acids")
         }
         widgets.chart(
             maps.by_group(layout, groups, [maps.marks(layout.scores[[row]], library.labels[row])]),
