@@ -23,7 +23,7 @@ def prediction() -> None:
     library, rows = Workspace().library("vt2005"), {}
     for column in list(VT2005_PROPERTIES.values())[1:]:
         scale = "log" if column in LOG_SCALED else "linear"
-        recipes = (Recipe("default", scale), Recipe("paper", scale, published_start=True))
+        recipes = (Recipe("default", scale), Recipe("paper", scale))
         ours, paper = (Study(library, column, recipe, "paper").scores for recipe in recipes)
         rows[column] = (ours["RMSE"], ours["RMSE"] / paper["RMSE"], ours["95% coverage"])
     table = pd.DataFrame(rows, ["RMSE", "over the paper GP's", "95% coverage"]).T

@@ -13,7 +13,7 @@ from molspace.libraries.library import Library
 from molspace.libraries.shapes import library_images
 from molspace.libraries.spaces import content_order, dense_features, space_of
 from molspace.models.default_gp import DefaultGP
-from molspace.models.exact_gp import CAMPAIGN_START, ExactGP, fit_as_published
+from molspace.models.exact_gp import ExactGP, fit_as_published
 from molspace.models.observations import Observations
 from molspace.models.paper_models import FeatureGP, ImageModel, Model
 from molspace.models.prediction import Prediction, Scale
@@ -133,7 +133,7 @@ def _published(library: Library, strategy: str, scale: str, readings: Readings) 
     labels = Scale.standardising(seen.values)
     inputs, targets = profiles[seen.rows], labels.forward(seen.values)
     return FeatureGP(
-        ExactGP(inputs, targets, fit_as_published(inputs, targets, CAMPAIGN_START)),
+        ExactGP(inputs, targets, fit_as_published(inputs, targets)),
         profiles,
         seen,
         labels,

@@ -16,7 +16,8 @@ from molspace.models.stationary import KERNELS, squared_distances
 from molspace.work import report
 
 NO_NOISE = 1e-6
-REGRESSION_START, CAMPAIGN_START = (1.0, 1.0, 1.0, 1.0), (7.62, 37.58, 0.036, 1e-5)
+# Variance, length, white kernel and likelihood variance.
+_PAPER_START = (7.62, 37.58, 0.036, 1e-5)
 _SAMPLE = 250
 _CHUNK = 4_000
 
@@ -160,11 +161,11 @@ def likelihood_surface(gp: ExactGP, lengths: Array, noises: Array) -> Array:
     return np.array(rows)
 
 
-def fit_as_published(inputs: Array, targets: Array, start: tuple[float, ...]) -> Hyperparameters:
-    """Climb from `start` (variance, length, white, likelihood variance) in GPflow's coordinates.
+def fit_as_published(inputs: Array, targets: Array) -> Hyperparameters:
+    """Each step of the paper's optimisation: from its starting values, in GPflow's coordinates.
 
-    The likelihood can have several maxima, and with a handful of points it has no clear one, so
-    where the optimiser starts and how it moves are part of the paper's method.
+    With a handful of points the likelihood has no clear maximum, so where the optimiser starts
+    and how it moves are part of the method.
     """
     squares, identity = squared_distances(inputs, inputs), np.eye(len(inputs))
 
@@ -181,7 +182,7 @@ def fit_as_published(inputs: Array, targets: Array, start: tuple[float, ...]) ->
         value = 0.5 * (targets @ weights + log_determinant + len(inputs) * np.log(2 * np.pi))
         return value, gradient * expit(free)
 
-    free = np.log(np.expm1(np.subtract(start, [0, 0, 0, NO_NOISE])))
+    free = np.log(np.expm1(np.subtract(_PAPER_START, [0, 0, 0, NO_NOISE])))
     best = minimize(loss, free, jac=True, method="L-BFGS-B")
     variance, length, white, likelihood = np.logaddexp(0, best.x).clip(1e-100)
     return Hyperparameters(variance, length, white + likelihood + NO_NOISE)

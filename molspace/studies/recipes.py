@@ -42,8 +42,6 @@ class Recipe:
     labels: str = "standard"
     features: str = "none"
     engine: str = "molspace"
-    # Climb from the paper's starting values with its RBF kernel, even to a lesser maximum.
-    published_start: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "representations", tuple(self.representations))
@@ -101,12 +99,7 @@ def _fit(library: Library, seen: Observations, recipe: Recipe) -> Fitted:
     }[recipe.labels]
     data = (features[seen.rows], scale.forward(seen.values))
     engine: Engine
-    search = None
-    if recipe.published_start:
-        engine = exact_gp.ExactGP(
-            *data, exact_gp.fit_as_published(*data, exact_gp.REGRESSION_START)
-        )
-    elif recipe.engine == "molspace":
+    if recipe.engine == "molspace":
         hyperparameters, search = exact_gp.fit(*data, recipe.kernel, recipe.white_noise)
         engine = exact_gp.ExactGP(*data, hyperparameters)
     else:

@@ -55,9 +55,7 @@ class Finding:
 def reproduce() -> Iterator[Finding]:
     library = published_library("vt2005")
     for code, column in VT2005_PROPERTIES.items():
-        study = Study(
-            library, column, Recipe("paper", _scale(column), published_start=True), "paper"
-        )
+        study = Study(library, column, Recipe("paper", _scale(column)), "paper")
         r2, published = study.scores["R²"], _TEST_R2[code]
         yield Finding(f"Test R², {column}", str(published), f"{r2:.3f}", r2 >= published - 0.01)
     yield from _walks(Landscape(library, VT2005_PROPERTIES["BP"]))
