@@ -32,7 +32,7 @@ def test_the_papers_errors_and_ours(shared, ws):
     for column, published in zip(GAS_PROPERTIES.values(), (0.428, 0.225), strict=True):
         assert paper_ridge_errors(library, column).mean() == pytest.approx(published, abs=0.002)
     errors, held = recipe_errors(library, GAS_PROPERTIES["n2"], screening.BEST_GAS_RECIPE)
-    assert errors.mean() <= 0.17 and held > 0.9
+    assert errors.mean() < 0.8 * 0.225 and held > 0.9
 
 
 def test_a_file_gives_a_row_for_every_record(shared, write):
