@@ -135,7 +135,7 @@ def active() -> None:
         values = campaign.measurements().groupby("round").value
         print(
             campaign.name,
-            values.agg(["count", "mean", "min", lambda v: (v < cutoff).sum()]).round(2),
+            values.agg(["count", "mean", "min", ("strong", lambda v: (v < cutoff).sum())]).round(2),
             sep="\n",
         )
     print(

@@ -39,7 +39,11 @@ def binding_energy(geometry: Geometry, gas: str) -> float:
             except RuntimeError as error:
                 raise MolspaceError(f"xTB failed: {error}") from error
 
-    return float(cached_arrays(["xtb 1", gas, geometry.xyz()], compute)["energy"])
+    energy = float(cached_arrays(["xtb 1", gas, geometry.xyz()], compute)["energy"])
+    # Every stable molecule attracts a gas a little. A zwitterion may instead move its proton.
+    if energy > 0:
+        raise MolspaceError("It rearranges beside the gas, so it has no binding energy.")
+    return energy
 
 
 def _binding_energy(geometry: Geometry, gas: str) -> float:
