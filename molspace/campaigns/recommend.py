@@ -14,6 +14,7 @@ from molspace.errors import MolspaceError
 from molspace.libraries.filters import passing
 from molspace.libraries.library import Library
 from molspace.libraries.shapes import library_images
+from molspace.libraries.spaces import space_of
 from molspace.models.linalg import one_thread
 from molspace.search.acquisition import log_expected_improvement
 from molspace.search.batches import best_first, choose_batch
@@ -53,6 +54,13 @@ def recommend(
         else:
             rows = np.array(_default_rows(beliefs, candidates, count, tie_break))
         return explained(beliefs, rows)
+
+
+def warm_up(library: Library, settings: Settings) -> None:
+    """Compute, and so cache, what `recommend` needs to know of the library."""
+    allowed(library, settings)
+    if settings.strategy in ("default", "paper-images"):
+        space_of(library, settings.representations)
 
 
 def allowed(library: Library, settings: Settings) -> Array:

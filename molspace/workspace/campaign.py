@@ -15,7 +15,7 @@ from molspace.campaigns.import_plan import Plan, plan_import
 from molspace.campaigns.measuring import Measure, measure_all, measuring_function
 from molspace.campaigns.outcomes import corrected, parse_result
 from molspace.campaigns.questions import Answer, about, prediction_table
-from molspace.campaigns.recommend import PoolExhausted, recommend
+from molspace.campaigns.recommend import PoolExhausted, recommend, warm_up
 from molspace.campaigns.records import AuditEntry, Experiment, State, Suggestion
 from molspace.campaigns.results_file import Row, read_results
 from molspace.campaigns.settings import Settings, checked_name
@@ -25,7 +25,6 @@ from molspace.errors import MolspaceError
 from molspace.libraries.importing.assembly import draft_library
 from molspace.libraries.library import Library
 from molspace.libraries.lookup import find, find_all
-from molspace.libraries.spaces import space_of
 from molspace.reports.exports import export_bytes, kind_for
 from molspace.storage.campaigns import CampaignStore, Change
 from molspace.storage.libraries import LibraryStore
@@ -113,8 +112,8 @@ class Campaign:
             )
 
         # Describing a large library takes a while, and other writers should not wait for it.
-        if (before := self.state()).settings.strategy == "default":
-            space_of(self._pool(before), before.settings.representations)
+        before = self.state()
+        warm_up(self._pool(before), before.settings)
         self._change("suggest", edit, token)
         return added
 
@@ -293,6 +292,8 @@ class Campaign:
             summary = f"Changed {', '.join(changes)}. Now: {settings.describe()}"
             return Change(edits.with_settings(state, settings), summary)
 
+        # New filters can be slow to apply, which is best done before other writers have to wait.
+        check_settings(self.settings.changed(**changes), self.library)
         self._change("configure", edit)
 
     def rename(self, name: str) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from molspace.campaigns.beliefs import Beliefs
 from molspace.campaigns.recommend import PoolExhausted
 from molspace.campaigns.records import Result, State
+from molspace.campaigns.review import flags
 from molspace.campaigns.settings import Settings
 from molspace.libraries.library import Library
 from molspace.ui.messages import plain
@@ -65,5 +65,5 @@ def prepared(campaign: Campaign) -> tuple[State, str]:
     except PoolExhausted as finished:
         notice = str(finished)
     state = campaign.state()
-    campaign.beliefs(state).forecasts(np.zeros(1, int))
+    flags(campaign.beliefs(state))
     return state, notice
