@@ -46,7 +46,7 @@ class Database:
 
     def _hold_log_open(self) -> None:
         """While a connection stays open, a commit is one flush of the write-ahead log, not four."""
-        idle = sqlite3.connect(self.file, 120, check_same_thread=False)
+        idle = sqlite3.connect(self.file, timeout=120, check_same_thread=False)
         weakref.finalize(self, idle.close)
         # Another process may be switching at this moment, and either mode is safe.
         with suppress(sqlite3.OperationalError):
@@ -72,7 +72,7 @@ class Database:
         address = f"{self.file.resolve().as_uri()}?mode={mode}"
         try:
             with closing(
-                sqlite3.connect(address, 120, isolation_level=None, uri=True)
+                sqlite3.connect(address, timeout=120, isolation_level=None, uri=True)
             ) as connection:
                 connection.execute(f"PRAGMA synchronous = {'EXTRA' if flush else 'NORMAL'}")
                 connection.execute("PRAGMA fullfsync = ON")
