@@ -125,8 +125,8 @@ class Campaign:
 
         def edit(state: State) -> Change:
             pool = self._pool(state)
-            after = edits.with_choice(state, find(pool, molecule))
-            return Change(after, f"Planned {pool.label(find(pool, molecule))}")
+            found = find(pool, molecule)
+            return Change(edits.with_choice(state, found), f"Planned {pool.label(found)}")
 
         self._change("plan", edit)
 

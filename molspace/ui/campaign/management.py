@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from molspace.campaigns import edits
+from molspace.campaigns import edits, tables
 from molspace.campaigns.questions import about
 from molspace.campaigns.recommend import allowed
 from molspace.reports.exports import KINDS
@@ -122,8 +122,9 @@ def records(view: View) -> None:
             campaign.rename(name)
             open_campaign(campaign.name)
     st.subheader("Audit trail", anchor=False)
-    st.dataframe(campaign.audit().iloc[::-1], hide_index=True)
-    changes = {entry.number: entry.summary for entry in edits.undoable(campaign.trail())[::-1]}
+    trail = campaign.trail()
+    st.dataframe(tables.audit_table(trail).iloc[::-1], hide_index=True)
+    changes = {entry.number: entry.summary for entry in edits.undoable(trail)[::-1]}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number = st.selectbox(
             "Undo an earlier change",

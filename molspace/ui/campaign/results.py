@@ -52,11 +52,11 @@ def _import(view: View) -> None:
     show_outcome("import")
     if not files:
         return
-    chosen = {}
+    chosen, headings = {}, headings_of(files[0])
     for role, column in zip(["molecule", *names], st.columns(len(names) + 1), strict=True):
         label = plain(f"Column for {role}")
         if heading := column.selectbox(
-            label, headings_of(files[0]), None, key=f"{role} of {ids}", placeholder="Find it for me"
+            label, headings, None, key=f"{role} of {ids}", placeholder="Find it for me"
         ):
             chosen[role] = heading
     plan = view.campaign.preview_results(files[0], chosen)
