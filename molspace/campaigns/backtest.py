@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from molspace.arrays import Array
-from molspace.campaigns.beliefs import aim_of, from_model, to_model
+from molspace.campaigns.beliefs import Beliefs, aim_of, from_model, to_model
 from molspace.campaigns.recommend import PoolExhausted, recommend
 from molspace.campaigns.records import MAX_EXPERIMENTS, Experiment, Reading, Result
+from molspace.campaigns.review import advice
 from molspace.campaigns.settings import Objective, Settings
 from molspace.errors import MolspaceError
 from molspace.libraries.library import Library
@@ -48,9 +49,24 @@ def replay(
         yield experiments
 
 
+def replay_until_stop(
+    library: Library, settings: Settings, values: Array, budget: int
+) -> list[Experiment]:
+    """As in the first paper: from the lowest value, until the advice is to stop."""
+    answers = {settings.objective().name: values}
+    for experiments in replay(library, settings, answers, [int(values.argmin())]):
+        if len(experiments) > budget or advice(Beliefs(library, settings, experiments)).stop:
+            break
+    return experiments
+
+
+def _top_count(pool_size: int, top: int | None) -> int:
+    return min(top or max(1, round(pool_size / 100)), pool_size)
+
+
 def top_threshold(merits: Array, top: int | None = None) -> float:
     """The merit of the `top`-th best molecule; by default, of the last in the top 1%."""
-    return float(np.sort(merits)[-min(top or max(1, round(len(merits) / 100)), len(merits))])
+    return float(np.sort(merits)[-_top_count(len(merits), top)])
 
 
 def with_answers(library: Library, column: str, scale: str = "linear") -> Library:
@@ -125,7 +141,7 @@ def backtest(
     pool = pool.subset(np.argsort(content_order(pool)))
     values = pool.values(column)
     merits = aim_of(objective).merit(values)
-    top = min(top or max(1, round(len(pool) / 100)), len(pool))
+    top, threshold = _top_count(len(pool), top), top_threshold(merits, top)
     worse = np.argsort(merits, kind="stable")[: len(pool) // 2]
     runs: list[pd.DataFrame] = []
     for repeat in range(repeats):
@@ -144,7 +160,7 @@ def backtest(
                     break
             rows = [pool.row_of[e.molecule] for e in experiments[1 : budget + 1]]
             best = np.maximum.accumulate(merits[[start, *rows]])[1:]
-            in_top = np.cumsum(merits[rows] >= top_threshold(merits, top))
+            in_top = np.cumsum(merits[rows] >= threshold)
             columns = {
                 "strategy": plan.strategy,
                 "repeat": repeat + 1,

@@ -53,7 +53,7 @@ def _single_goal(
     aim, model = aim_of(objective), beliefs.model(objective)
     belief = model.predict(rows)
     if objective.goal == "target":
-        near = np.abs(model.seen.values - np.clip(model.seen.values, aim.low, aim.high)).min()
+        near = -aim.merit(model.seen.values).max()
         where = "nearer the target than any so far" if near else "within the target"
         chances = np.exp(aim.log_chance_within(belief, near))
         return [f"Its chance of landing {where} is {percent(c)}." for c in chances], [None] * len(

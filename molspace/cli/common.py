@@ -50,9 +50,9 @@ def say(text: object, err: bool = False) -> None:
 
 
 def show(table: "pd.DataFrame", output: Path | None = None) -> None:
-    from molspace.tables.writing import save_table
+    from molspace.tables.writing import save_table, with_index_column
 
-    table = table.reset_index() if table.index.name else table
+    table = with_index_column(table)
     if output:
         save_table(output, table)
         say(f"Wrote {len(table):,} rows to {output}")

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from molspace.campaigns.backtest import replay, with_answers
-from molspace.campaigns.beliefs import Beliefs
-from molspace.campaigns.review import advice
+from molspace.campaigns.backtest import replay_until_stop, with_answers
 from molspace.campaigns.settings import Objective, Settings
 from molspace.libraries.library import Library
 from molspace.libraries.published import (
@@ -100,8 +98,6 @@ def paper_campaign(library: Library, column: str) -> tuple[int, int, int]:
     pool = with_answers(library, column)
     values = pool.values(column)
     settings = Settings((Objective("y", scale=_scale(column)),), "paper")
-    for experiments in replay(pool, settings, {"y": values}, [int(values.argmin())]):
-        if advice(Beliefs(pool, settings, experiments)).stop or len(experiments) > 100:
-            break
+    experiments = replay_until_stop(pool, settings, values, 100)
     found = values[[pool.row_of[experiment.molecule] for experiment in experiments]]
     return int((values > found.max()).sum()) + 1, int(found.argmax()), len(found) - 1

@@ -14,7 +14,7 @@ import chardet
 import pandas as pd
 
 from molspace.errors import MolspaceError
-from molspace.tables.writing import csv_bytes
+from molspace.tables.writing import csv_bytes, with_index_column
 
 MAX_BYTES = 1_000_000_000
 # What spreadsheets write. Among all encodings, a short file matches wrong ones too.
@@ -54,8 +54,7 @@ Source: TypeAlias = str | os.PathLike[str] | File | Sequence[File] | pd.DataFram
 def open_files(source: Source) -> list[File]:
     """Every file in `source`, unpacked. Archives stay in memory, so their paths reach no disk."""
     if isinstance(source, pd.DataFrame):
-        table = source.reset_index() if source.index.name else source
-        packed = [File("table.csv", csv_bytes(table))]
+        packed = [File("table.csv", csv_bytes(with_index_column(source)))]
     elif isinstance(source, File):
         packed = [source]
     elif isinstance(source, str | os.PathLike):

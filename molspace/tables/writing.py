@@ -23,6 +23,11 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def with_index_column(table: pd.DataFrame) -> pd.DataFrame:
+    """A named index, such as the ids, is data; a bare one only counts rows."""
+    return table.reset_index() if table.index.name else table
+
+
 def csv_bytes(table: pd.DataFrame) -> bytes:
     safe = table.apply(lambda c: c if pd.api.types.is_numeric_dtype(c) else c.map(guard))
     # The byte-order mark makes Excel read the file as UTF-8.

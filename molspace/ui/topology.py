@@ -13,6 +13,7 @@ from molspace.chem.geometry import Geometry, embed
 from molspace.chem.molecules import smiles_of
 from molspace.chem.names import resolve
 from molspace.figures import topology as figures
+from molspace.libraries.library import Library
 from molspace.libraries.lookup import find
 from molspace.libraries.shapes import file_geometry, geometry_of, library_images
 from molspace.models.similarities import Manhattan
@@ -62,16 +63,18 @@ def typed_shape(text: str) -> Shape:
     return shape_of(text, text, lambda: embed(smiles_of(resolve(text))))
 
 
+def _library_shape(library: Library, molecule: str) -> Shape:
+    build = partial(geometry_of, library, molecule)
+    return shape_of((library.digest, molecule), library.label(molecule), build)
+
+
 def linked_shape() -> Shape | None:
     """A library's molecule named in the address, as molecule cards link to it."""
     if "id" not in st.query_params:
         return None
     st.page_link("pages/topology.py", label="Choose another molecule →")
     library = loaded_library(st.query_params.get("library", "starter"))
-    molecule = find(library, st.query_params["id"])
-    return shape_of(
-        (library.digest, molecule), library.label(molecule), partial(geometry_of, library, molecule)
-    )
+    return _library_shape(library, find(library, st.query_params["id"]))
 
 
 def choose_shape(key: str, default: str) -> Shape:
@@ -85,11 +88,7 @@ def choose_shape(key: str, default: str) -> Shape:
             inputs.choose_molecule(library, "Molecule", key, third, library.ids[0])
             or library.ids[0]
         )
-        return shape_of(
-            (library.digest, molecule),
-            library.label(molecule),
-            partial(geometry_of, library, molecule),
-        )
+        return _library_shape(library, molecule)
     if kind == "a file":
         files, ids = inputs.uploads(
             "An XYZ, SDF, MOL2 or PDB file; its first molecule is used, and a 2D one is "

@@ -9,7 +9,7 @@ import streamlit as st
 
 from molspace.figures.style import Figure
 from molspace.reports.exports import file_name
-from molspace.tables.writing import csv_bytes
+from molspace.tables.writing import csv_bytes, with_index_column
 from molspace.ui.session import apply_carried
 
 STRATEGY_NAMES = {
@@ -62,9 +62,7 @@ def download(label: str, name: str, make: Callable[[], bytes]) -> None:
 
 
 def download_table(label: str, name: str, table: pd.DataFrame) -> None:
-    download(
-        label, f"{name}.csv", lambda: csv_bytes(table.reset_index() if table.index.name else table)
-    )
+    download(label, f"{name}.csv", lambda: csv_bytes(with_index_column(table)))
 
 
 def player(label: str, last: int, key: str) -> int:

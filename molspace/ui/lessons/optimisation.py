@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
-from molspace.campaigns.backtest import replay, with_answers
+from molspace.campaigns.backtest import replay, replay_until_stop, with_answers
 from molspace.campaigns.beliefs import Beliefs
 from molspace.campaigns.recommend import published_scores
 from molspace.campaigns.records import Experiment
@@ -37,11 +37,7 @@ def _pool(library: Library, column: str) -> Library:
 
 
 def _paper_run(pool: Library) -> list[Experiment]:
-    settings, values = _settings(_BOILING, "paper"), pool.values(_BOILING)
-    for run in replay(pool, settings, {settings.objective().name: values}, [int(values.argmin())]):
-        if len(run) > 40 or advice(Beliefs(pool, settings, run)).stop:
-            break
-    return run
+    return replay_until_stop(pool, _settings(_BOILING, "paper"), pool.values(_BOILING), 40)
 
 
 def step_by_step() -> None:
