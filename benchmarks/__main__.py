@@ -10,6 +10,7 @@ MODULES = {
     "accuracy": ("prediction", "profiles", "gases", "xtb"),
     "speed": ("fit", "images", "gdb9", "large", "active"),
     "peers": ("race", "pareto", "latency"),
+    "response": ("response",),
     "interfaces": ("browser", "commands", "classroom"),
 }
 MODULE_OF = {name: module for module, names in MODULES.items() for name in names}

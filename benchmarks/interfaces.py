@@ -1,12 +1,10 @@
 """Times through the browser, the command line and the Python API, on three sizes of library."""
 
 import subprocess
-import sys
-import tempfile
 import time
+import warnings
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,31 +13,12 @@ from benchmarks.driving import Server, Visitor, chromium
 from benchmarks.speed import measured_campaign
 from benchmarks.timing import megabytes, seconds, watched
 from molspace import Study, Workspace, backtest
+from molspace.workspace.workspace import ImportProblems
 
 SIZES = (1_500, 10_000, 133_885)
-_BARE_PAGE = """
-import plotly.graph_objects as go
-import streamlit as st
-
-st.title("Bare")
-with st.form("form", clear_on_submit=True):
-    value = st.text_input("Measured")
-    st.form_submit_button()
-st.subheader(value or "0")
-st.plotly_chart(go.Figure(go.Scatter(y=[1, 3, float(value or 0)])))
-"""
-# From the key press until the heading has changed, the molecule is drawn and a frame has passed.
-_TIME_ENTER = """(heading) => { window.took = null;
-  const before = document.querySelector(heading).innerText;
-  addEventListener('keydown', event => { const check = () => {
-    const changed = (document.querySelector(heading)?.innerText ?? before) != before;
-    const images = [...document.querySelectorAll('.st-key-next-experiment img')];
-    if (!changed || !images.every(image => image.complete)) requestAnimationFrame(check);
-    else setTimeout(() => window.took = performance.now() - event.timeStamp) };
-    requestAnimationFrame(check) }, {once: true, capture: true}) }"""
 
 
-def _libraries() -> list[str]:
+def sized_libraries() -> list[str]:
     """Samples of GDB-9 in which 500 molecules have a made-up property, each with a campaign."""
     space, random = Workspace(), np.random.default_rng(0)
     whole = space.library("gdb9")
@@ -51,36 +30,13 @@ def _libraries() -> list[str]:
     return list(map(str, SIZES))
 
 
-def _enter_to_next(visitor: Visitor, heading: str) -> float:
-    times = []
-    for value in range(9):
-        field = visitor.page.get_by_role("textbox", name="Measured").first
-        field.fill(str(20 + 1.5 * value))
-        visitor.page.evaluate(_TIME_ENTER, heading)
-        field.press("Enter")
-        times.append(visitor.page.wait_for_function("window.took", polling=300).json_value() / 1e3)
-        visitor.settle(800)
-    return float(np.median(times))
-
-
-def _start_to_page(browser, server: Server, ready: str) -> float:
-    visitor = Visitor(browser, server)
-    begun = time.perf_counter()
-    with server:
-        visitor.page.goto(server.url)
-        visitor.page.wait_for_selector(ready)
-        took = time.perf_counter() - begun
-        visitor.page.close()
-    return took
-
-
 def _timed(visitor: Visitor, action) -> float:
     """Less the pause by which a visitor makes sure that the app is idle."""
     return seconds(action) - 0.35
 
 
 def browser() -> None:
-    names, rows = _libraries(), {}
+    names, rows = sized_libraries(), {}
     actions = {
         "home": lambda v: v.click("Start the demo"),
         "new_campaign": lambda v: (
@@ -97,45 +53,11 @@ def browser() -> None:
         "screening": lambda v: v.click("Screen "),
         "learn": lambda v: v.click("Next lesson"),
     }
-    with tempfile.TemporaryDirectory() as folder, chromium() as chrome:
-        Path(folder, "bare.py").write_text(_BARE_PAGE)
-        flags = [
-            "--server.address=127.0.0.1",
-            "--server.headless=true",
-            "--browser.gatherUsageStats=false",
-        ]
-        command = [sys.executable, "-m", "streamlit", "run", "bare.py", *flags, "--server.port"]
-        bare = np.median(
-            [
-                _start_to_page(chrome, Server(command=command, cwd=folder), ".js-plotly-plot")
-                for _ in range(3)
-            ]
-        )
-        ours = np.median(
-            [
-                _start_to_page(chrome, Server(), "text=Your libraries and campaigns")
-                for _ in range(3)
-            ]
-        )
-        print(
-            f"Start to the whole first page: {ours:.2f} s, bare {bare:.2f} s: "
-            f"{ours / bare:.2f} times"
-        )
-        with Server(command=command, cwd=folder) as server:
-            visitor = Visitor(chrome, server)
-            visitor.go()
-            bare = _enter_to_next(visitor, "h3")
-            visitor.page.close()
+    with chromium() as chrome:
         for name in names:
             with Server() as server:
                 visitor = Visitor(chrome, server)
                 visitor.go(f"campaign?campaign={name}")
-                ours = _enter_to_next(visitor, ".st-key-next-experiment h3")
-                print(
-                    f"Enter to the next suggestion, {name}: {ours:.3f} s, bare {bare:.3f} s: "
-                    f"{ours / bare:.2f} times",
-                    flush=True,
-                )
                 for page, act in actions.items():
                     address = (
                         ""
@@ -160,7 +82,9 @@ def browser() -> None:
 
 def commands() -> None:
     space, rows = Workspace(), {}
-    for name in _libraries():
+    # GDB-9 repeats a few structures.
+    warnings.simplefilter("ignore", ImportProblems)
+    for name in sized_libraries():
         file, campaign = space.folder / f"{name}.csv", space.campaign(name)
         space.library(name).table()[["smiles", "y"]].to_csv(file, index=False)
         molecule = campaign.next().molecule

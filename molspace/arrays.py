@@ -5,3 +5,5 @@ from typing import Any
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+# Positions in a pool. A slice is read without copying.
+Rows = Array | slice

@@ -1,7 +1,9 @@
 """Long work in chunks: on every core when that pays, with progress, and stoppable."""
 
+import os
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -14,6 +16,10 @@ warnings.filterwarnings("ignore", ".*You could benefit from adjusting the input 
 Result = TypeVar("Result")
 # Called with a description, the units done and their total. It stops the work by raising.
 Progress = Callable[[str, int, int], None]
+
+# Few enough numbers to stay in the processor's cache, and enough to be worth a call.
+_BLOCK_ENTRIES, _BLOCK_LENGTHS = 300_000, (1_500, 6_000)
+_LONG_FROM = 80
 
 _listener: ContextVar[Progress | None] = ContextVar("progress", default=None)
 _cluster: ContextVar[Any] = ContextVar("cluster", default=None)
@@ -85,4 +91,29 @@ def in_chunks(
     for output in outputs:
         results.append(output)
         report(task, min(len(results) * size, len(items)), len(items))
+    return results
+
+
+def blocks(count: int, width: int) -> list[slice]:
+    """At least one slice of `count` items, of which each takes `width` numbers."""
+    shortest, longest = _BLOCK_LENGTHS
+    size = min(max(_BLOCK_ENTRIES // (width or 1), shortest), longest)
+    return [slice(start, start + size) for start in range(0, count or 1, size)]
+
+
+def in_threads(
+    function: Callable[[Any], Result], parts: Sequence[Any], task: str = ""
+) -> list[Result]:
+    """For array work, during which NumPy and SciPy let other threads run."""
+    if len(parts) < 2:
+        return list(map(function, parts))
+    results: list[Result] = []
+    threads = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+    try:
+        for result in threads.map(function, parts):
+            results.append(result)
+            if task and len(parts) >= _LONG_FROM:
+                report(task, len(results), len(parts))
+    finally:
+        threads.shutdown(cancel_futures=True)
     return results

@@ -2,6 +2,7 @@ from functools import partial
 
 import streamlit as st
 
+from molspace.campaigns.recommend import look_ahead
 from molspace.ui import jobs, widgets
 from molspace.ui.campaign import management, next_experiment, progress
 from molspace.ui.campaign.batches import batches
@@ -54,3 +55,5 @@ with tab:
     for part in SECTIONS[section]:
         with problems_shown():
             part(view)
+if state.pending and not state.header.archived:
+    look_ahead(view.beliefs)

@@ -31,7 +31,7 @@ def test_the_smooth_kernel_is_matern_52():
     points, rows = np.random.default_rng(0).normal(size=(20, 4)), np.arange(20)
     squares = ((points[:, None] - points) ** 2).sum(2)
     length = 2 * np.sqrt(np.median(squares[squares > 0]))
-    ours = Smooth(points, rows).between(rows, rows, float)
+    ours = Smooth(points, rows).with_rows(rows, float)(rows)
     np.testing.assert_allclose(ours, Matern(length, nu=2.5)(points), atol=1e-5)
 
 

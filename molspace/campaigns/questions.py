@@ -53,7 +53,7 @@ def about(beliefs: Beliefs, molecule: object) -> Answer:
     row = library.row_of[find(library, molecule)]
     (known,) = beliefs.forecasts(np.array([row]))
     ranks = {
-        objective.name: int(np.flatnonzero(ranking(beliefs, objective)[1] == row)[0]) + 1
+        objective.name: int(np.flatnonzero(ranking(beliefs, objective) == row)[0]) + 1
         for objective in beliefs.settings.optimised
         if objective.name in known
     }

@@ -63,6 +63,15 @@ def warm_up(library: Library, settings: Settings) -> None:
         space_of(library, settings.representations)
 
 
+def look_ahead(beliefs: Beliefs) -> None:
+    """While the pending molecules are measured, compare them with the pool for the next fit."""
+    if beliefs.settings.strategy == "default":
+        tried = (e for e in beliefs.experiments if e.is_pending or e.result.readings)
+        rows = np.array([beliefs.library.row_of[e.molecule] for e in tried], int)
+        with one_thread():
+            space_of(beliefs.library, beliefs.settings.representations).keep(rows)
+
+
 def allowed(library: Library, settings: Settings) -> Array:
     """Whether each molecule passes the filters, and has what the settings need of it."""
     mask = passing(library, settings.filters).copy()

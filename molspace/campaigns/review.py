@@ -122,19 +122,20 @@ def _only_ruled_out(beliefs: Beliefs, objective: Objective) -> set[str]:
     return {beliefs.library.ids[row] for row, _ in readings if row not in shown}
 
 
-def ranking(beliefs: Beliefs, objective: Objective) -> tuple[Array, Array]:
-    """Forecasts for the whole library, and its rows with the best predicted first.
+def ranking(beliefs: Beliefs, objective: Objective, count: int | None = None) -> Array:
+    """The library's rows, or `count` of them, with the best predicted first.
 
     Molecules that are filtered out, or predicted to break a limit, come last.
     """
     rows = np.arange(len(beliefs.library))
-    belief = beliefs.model(objective).predict(rows)
+    merits = aim_of(objective).merit(beliefs.model(objective).predict(rows).values)
     fine = allowed(beliefs.library, beliefs.settings)
     for limited in beliefs.settings.objectives:
         if limited.has_limits and beliefs.seen(limited).can_predict:
             fine &= aim_of(limited).allows(beliefs.model(limited).predict(rows).values)
-    ranked = np.lexsort((beliefs.order, -aim_of(objective).merit(belief.values), ~fine))
-    return forecasts(belief, objective.scale), ranked
+    if count and fine.sum() > count:
+        rows = np.flatnonzero(fine & ~(merits < np.partition(merits[fine], -count)[-count]))
+    return rows[np.lexsort((beliefs.order[rows], -merits[rows], ~fine[rows]))[:count]]
 
 
 def standings(beliefs: Beliefs) -> dict[str, str]:
@@ -153,10 +154,9 @@ def standings(beliefs: Beliefs) -> dict[str, str]:
         bound = "" if 0 in sides else "below " if -1 in sides else "above "
         lines["Best measured"] = f"{library.label(best.index[0])}: {bound}{value}"
     if beliefs.seen(objective).can_predict:
-        table, ranked = ranking(beliefs, objective)
-        lines["Best predicted"] = (
-            f"{library.labels[ranked[0]]}: {Forecast(*table[ranked[0]]).describe(objective)}"
-        )
+        top = ranking(beliefs, objective, 1)
+        forecast = beliefs.forecasts(top)[0][objective.name]
+        lines["Best predicted"] = f"{library.labels[top[0]]}: {forecast.describe(objective)}"
     return lines
 
 

@@ -1,6 +1,7 @@
 """From a library to what models take. Known values enter only if picked as descriptors."""
 
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from molspace.representations.atoms import as_sets, compact
 from molspace.representations.descriptors import describe
 from molspace.representations.sigma.moments import profile_quantities
 from molspace.representations.topology.images import coarsened
+from molspace.work import in_threads
 
 # The quantities that properties of many kinds follow get four times the others' prior weight.
 _MAIN_QUANTITIES = {
@@ -132,12 +134,17 @@ def space_of(library: Library, representations: tuple[str, ...], known: int | No
 
 def _standardised(quantities: dict[str, Array], reference: Array) -> tuple[Array, list[str]]:
     """Missing values become the mean, far-out ones are drawn in, and constants are dropped."""
-    columns = {}
-    for name, values in quantities.items():
-        values = np.where(np.isfinite(values), values, np.nan).astype(float)
-        known = values[reference]
-        known = known[~np.isnan(known)]
-        if len(known) and np.ptp(known) > 1e-6 * np.abs(known).max():
-            columns[name] = 3 * np.arcsinh(np.nan_to_num((values - known.mean()) / known.std()) / 3)
-    count = len(next(iter(quantities.values()), reference))
-    return np.array(list(columns.values())).reshape(len(columns), count).T.copy(), list(columns)
+    table = np.empty((len(quantities), len(next(iter(quantities.values()), reference))))
+
+    def fill(column: tuple[Array, Array]) -> bool:
+        values, scores = column[0].astype(float), column[1]
+        present = np.isfinite(values)
+        known = values[reference if present.all() else reference[present[reference]]]
+        if not len(known) or np.ptp(known) <= 1e-6 * np.abs(known).max():
+            return False
+        deviations = np.where(present, (values - known.mean()) / known.std(), 0)
+        np.multiply(3, np.arcsinh(deviations / 3), out=scores)
+        return True
+
+    varies = in_threads(fill, list(zip(quantities.values(), table, strict=True)))
+    return table[np.array(varies, bool)].T, list(compress(quantities, varies))

@@ -1,26 +1,29 @@
 """molspace's own model: a GP on a weighted sum of a space's similarities and trends."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
 from scipy.special import erfcx
 
-from molspace.arrays import Array
+from molspace.arrays import Array, Rows
 from molspace.models.evidence import NOISE_FLOOR, PRIOR, Evidence
 from molspace.models.exact_gp import Search
 from molspace.models.linalg import invert, one_thread
 from molspace.models.observations import Observations
 from molspace.models.outliers import outliers
 from molspace.models.prediction import Prediction, Scale, left_out
+from molspace.models.similarities import Comparison
 from molspace.models.space import Space
 from molspace.models.warps import likeliest_scale
+from molspace.work import blocks, in_threads
 
 # Weights fitted to few values are surer of themselves than they should be, by up to this share.
 _CAUTION = 0.4
 _DOUBT_BEYOND, _FLAG_BEYOND = 5.0, 2.0
-_CHUNK = 2_000
+# Asked about more than this share of its pool, a model predicts all of it.
+_SURVEY_FROM = 0.25
 
 
 class DefaultGP:
@@ -90,29 +93,55 @@ class DefaultGP:
             extra = np.where(censored, np.sqrt(extra * variance * (1 / shrink - 1)), extra)
         self._targets, self._extra = targets, extra
 
-    def _prior_covariance(self, few: Array, many: Array, keep: bool = True) -> Array:
-        kinds, trends = len(self.space.names), self.space.trends
-        covariance = self.space.combined(self.weights[:kinds], few, many, keep)
-        covariance += (trends[few] * self.weights[kinds:-2]) @ trends[many].T
-        covariance += PRIOR.offset
-        covariance[few[:, None] == many] += self.weights[-2]
-        return covariance
+    def _prior_covariance(self, few: Array, survey: bool = False) -> Comparison:
+        space, kinds = self.space, len(self.space.names)
+        if survey:
+            similarities = space.surveyed(self.weights[:kinds], few)
+        else:
+            similarities = space.combined(self.weights[:kinds], few, few is self.seen.rows)
+        slopes = space.trends[few] * self.weights[kinds:-2]
 
-    def _latent(self, rows: Array) -> tuple[Array, Array]:
-        kinds, cross = len(self.space.names), self._prior_covariance(self.seen.rows, rows)
-        prior = self.space.trends[rows] ** 2 @ self.weights[kinds:-2]
-        prior += self.space.own[rows] @ self.weights[:kinds] + self.weights[-2] + PRIOR.offset
-        return self._solved @ cross, prior - np.einsum("ij,ij->j", self._precision @ cross, cross)
+        def compare(many: Rows) -> Array:
+            covariance = slopes @ space.trends[many].T
+            covariance += similarities(many)
+            covariance += PRIOR.offset
+            covariance[space.order[few, None] == space.order[many]] += self.weights[-2]
+            return covariance
+
+        return compare
+
+    def _latent(self, parts: Sequence[Rows], survey: bool) -> Array:
+        """The mean and the variance for the rows of all the parts."""
+        space, kinds = self.space, len(self.space.names)
+        covariance = self._prior_covariance(self.seen.rows, survey)
+
+        def moments(rows: Rows) -> Array:
+            cross = covariance(rows)
+            variance = space.trends[rows] ** 2 @ self.weights[kinds:-2]
+            variance += space.own[rows] @ self.weights[:kinds] + self.weights[-2] + PRIOR.offset
+            variance -= np.einsum("ij,ij->j", self._precision @ cross, cross)
+            return np.array([self._solved @ cross, variance])
+
+        return np.concatenate(in_threads(moments, parts, "Predicting"), axis=1)
+
+    @cached_property
+    def _survey(self) -> Prediction:
+        """The whole pool, once for the suggestion, the standings and the advice on stopping."""
+        return self._prediction(*self._latent(blocks(len(self.space), len(self.seen)), True))
 
     def predict(self, rows: Array) -> Prediction:
         with one_thread():
-            if len(rows) <= _CHUNK or self.space.is_cached(self.seen.rows):
-                mean, variance = self._latent(rows)
-            else:
-                with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
-                    parts = threads.map(self._latent, np.array_split(rows, len(rows) // _CHUNK + 1))
-                    mean, variance = map(np.concatenate, zip(*parts, strict=True))
-        return self._prediction(mean, variance)
+            if len(rows) > _SURVEY_FROM * len(self.space):
+                return self._survey[rows]
+            parts = [rows[block] for block in blocks(len(rows), len(self.seen))]
+            return self._prediction(*self._latent(parts, False))
+
+    def on(self, larger: Space) -> "DefaultGP":
+        """The same fit, in a space with more molecules after these."""
+        model = copy(self)
+        model.space = larger
+        vars(model).pop("_survey", None)
+        return model
 
     def _prediction(self, mean: Array, variance: Array) -> Prediction:
         noise_sd = np.sqrt(self._inflation * (self.weights[-1] + NOISE_FLOOR))
@@ -148,11 +177,11 @@ class JointBelief:
 
     def __init__(self, gp: DefaultGP, rows: Array) -> None:
         self._gp, self._rows = gp, rows
-        self._cross = gp._prior_covariance(gp.seen.rows, rows)
+        self._cross = gp._prior_covariance(gp.seen.rows)(rows)
 
     def covariance(self, positions: Array) -> Array:
         """Between the molecules at these positions and all of them, on the model's scale."""
         gp = self._gp
-        prior = gp._prior_covariance(self._rows[positions], self._rows, keep=False)
+        prior = gp._prior_covariance(self._rows[positions])(self._rows)
         explained = self._cross[:, positions].T @ gp._precision @ self._cross
         return np.asarray(gp._inflation * (prior - explained))

@@ -62,7 +62,7 @@ class Evidence:
 
     def covariance(self, weights: Array, stated: Array) -> Array:
         if self.count > MOST_TO_FIT_ON:
-            covariance = self._space.combined(weights[: self._kinds], self._rows, self._rows)
+            covariance = self._space.combined(weights[: self._kinds], self._rows)(self._rows)
         else:
             covariance = (weights[: self._kinds] @ self._matrices).reshape(self.count, self.count)
         covariance += (self._trends * weights[self._kinds : -2]) @ self._trends.T

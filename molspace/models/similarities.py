@@ -1,14 +1,18 @@
 """Ways in which two molecules of a pool can be alike, each a kernel on its rows."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
-from molspace.arrays import Array
-from molspace.models.stationary import squared_distances
+from molspace.arrays import Array, Rows
+from molspace.models.stationary import squared_distances, squared_lengths
+from molspace.work import blocks, in_threads
 
-_LENGTH_IN_MEDIANS = 2.0
+_LENGTH_IN_MEDIANS, _LARGEST_SAMPLE = 2.0, 20_000
+# From rows of the pool to a matrix: a row for each of a fixed few, a column for each of these.
+Comparison = Callable[[Rows], Array]
 
 
 class Similarity(ABC):
@@ -17,29 +21,45 @@ class Similarity(ABC):
     own: Array | float = 1.0
 
     @abstractmethod
-    def between(self, few: Array, many: Array, precision: type) -> Array:
-        """A new len(few) × len(many) matrix."""
+    def with_rows(self, few: Array, precision: type) -> Comparison:
+        """Each call gives a new matrix. The few are prepared once, for all blocks of a pool."""
 
 
 class Smooth(Similarity):
     """Matérn 5/2 on dense features, whose length is set by the distances within `sample`."""
 
     def __init__(self, features: Array, sample: Array) -> None:
-        centred = np.nan_to_num(features - np.nanmean(features[sample], axis=0))
-        squares = squared_distances(centred[sample[:200]], centred[sample[:200]])
+        mean = np.nanmean(features[sample[:_LARGEST_SAMPLE]], axis=0)
+
+        def centred(rows: Rows) -> Array:
+            offsets = features[rows] - mean
+            return np.where(np.isnan(offsets), 0, offsets)
+
+        squares = squared_distances(*[centred(sample[:200])] * 2)
         apart = squares[squares > 1e-9 * squares.max()]
         length = _LENGTH_IN_MEDIANS * np.sqrt(np.median(apart) if len(apart) else 1)
-        self._features = (centred * (np.sqrt(5) / length)).astype(np.float32)
+        self._features = np.empty(features.shape, np.float32)
 
-    def between(self, few: Array, many: Array, precision: type) -> Array:
-        first, second = (self._features[rows].astype(precision, copy=False) for rows in (few, many))
-        r = squared_distances(first, second)
-        # In place, since on a large pool this is most of the time that a suggestion takes.
-        kernel = r * (1 / 3)
-        kernel += np.sqrt(r, out=r)
-        kernel += 1
-        kernel /= np.exp(r.clip(max=80, out=r), out=r)
-        return kernel
+        def fill(block: slice) -> Array:
+            self._features[block] = centred(block) * (np.sqrt(5) / length)
+            return squared_lengths(self._features[block].astype(float))
+
+        self._lengths = np.concatenate(in_threads(fill, blocks(*features.shape)))
+
+    def with_rows(self, few: Array, precision: type) -> Comparison:
+        first = self._features[few].astype(precision)
+
+        def compare(many: Rows) -> Array:
+            second = self._features[many].astype(precision, copy=False)
+            r = squared_distances(first, second, self._lengths[many].astype(precision))
+            # In place, since on a large pool this is most of the time that a suggestion takes.
+            kernel = r * (1 / 3)
+            kernel += np.sqrt(r, out=r)
+            kernel += 1
+            kernel /= np.exp(r.clip(max=80, out=r), out=r)
+            return kernel
+
+        return compare
 
 
 class Overlap(Similarity):
@@ -48,33 +68,47 @@ class Overlap(Similarity):
     def __init__(self, sets: sparse.csr_array) -> None:
         self._sets, self._sizes = sets, np.diff(sets.indptr).astype(np.float32)
 
-    def between(self, few: Array, many: Array, precision: type) -> Array:
-        shared = _products(self._sets, few, many, precision)
-        either = self._sizes[few, None] + self._sizes[many] - shared
-        # Two molecules without a structure have nothing to tell them apart by.
-        return np.divide(shared, either, out=np.ones_like(shared), where=either > 0)
+    def with_rows(self, few: Array, precision: type) -> Comparison:
+        products, sizes = _products(self._sets, few, precision), self._sizes[few, None]
+
+        def compare(many: Rows) -> Array:
+            shared = products(many)
+            # Two molecules without a structure have nothing to tell them apart by.
+            shared[sizes[:, 0] == 0] = self._sizes[many] == 0
+            shared /= (sizes + self._sizes[many] - shared).clip(1)
+            return shared
+
+        return compare
 
 
 class Additive(Similarity):
     """A linear kernel on counts: each fragment adds its own amount, as in group contributions."""
 
     def __init__(self, counts: sparse.csr_array, sample: Array) -> None:
-        known = counts[sample].astype(float)
-        variance = (known * known).sum(1).mean() - (known.mean(0) ** 2).sum()
+        known = counts[sample[:_LARGEST_SAMPLE]].astype(float)
+        variance = known.power(2).sum(1).mean() - (known.mean(0) ** 2).sum()
         self._counts, self._factor = counts, 1 / max(float(variance), 1.0)
-        self.own = (counts * counts).sum(1).astype(float) * self._factor
+        self.own = counts.power(2).sum(1).astype(float) * self._factor
 
-    def between(self, few: Array, many: Array, precision: type) -> Array:
-        return _products(self._counts, few, many, precision) * self._factor
+    def with_rows(self, few: Array, precision: type) -> Comparison:
+        products = _products(self._counts, few, precision)
+        return lambda many: products(many) * self._factor
 
 
-def _products(rows: sparse.csr_array, few: Array, many: Array, precision: type) -> Array:
+def _products(rows: sparse.csr_array, few: Array, precision: type) -> Comparison:
     """Through the few's own columns, since a pool may have a million different fragments."""
-    first, second = rows[few], rows[many]
-    if len(few) * rows.shape[1] > 100_000:
-        columns = np.unique(first.indices)
-        first, second = first[:, columns], second[:, columns]
-    return (second @ first.T.toarray()).T.astype(precision, "C")
+    first = rows[few]
+    columns = np.unique(first.indices)
+    # Every other column goes to place 0, where the few have nothing.
+    places = np.zeros(rows.shape[1], rows.indices.dtype)
+    places[columns] = np.arange(1, len(columns) + 1)
+
+    def narrowed(part: sparse.csr_array) -> sparse.csr_array:
+        shape = (part.shape[0], len(columns) + 1)
+        return sparse.csr_array((part.data, places.take(part.indices), part.indptr), shape)
+
+    dense = narrowed(first).toarray().T.copy()
+    return lambda many: (narrowed(rows[many]) @ dense).T.astype(precision, "C")
 
 
 class Laplacian(Similarity):
@@ -83,8 +117,9 @@ class Laplacian(Similarity):
     def __init__(self, rows: sparse.csr_array, gamma: float) -> None:
         self._rows, self._gamma = rows, gamma
 
-    def between(self, few: Array, many: Array, precision: type) -> Array:
-        return np.exp(-self._gamma * Manhattan(self._rows[few]).to(self._rows[many]).T)
+    def with_rows(self, few: Array, precision: type) -> Comparison:
+        distances = Manhattan(self._rows[few])
+        return lambda many: np.exp(-self._gamma * distances.to(self._rows[many]).T, dtype=precision)
 
 
 class Manhattan:

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from molspace.arrays import Array
-from molspace.models.similarities import Similarity
+from molspace.arrays import Array, Rows
+from molspace.models.similarities import Comparison, Similarity
+from molspace.work import blocks, in_threads
 
-# Up to these sizes, similarities are in double precision and kept from one fit to the next.
-_SMALL_POOL, _CACHED_ROWS, _CACHED_ENTRIES = 20_000, 200, 20_000_000
+# A larger pool is surveyed in single precision.
+_SMALL_POOL = 20_000
+_KEPT_ROWS, _KEPT_BYTES = 200, 320_000_000
 
 
 class Space:
@@ -34,45 +36,89 @@ class Space:
     def __len__(self) -> int:
         return len(self.order)
 
-    def is_cached(self, few: Array) -> bool:
-        fits = len(few) * self.own.size <= _CACHED_ENTRIES
-        return fits and len(self) <= _SMALL_POOL and len(few) <= _CACHED_ROWS
+    @property
+    def is_large(self) -> bool:
+        return len(self) > _SMALL_POOL
 
-    def _cached(self, few: Array) -> list[Array]:
-        """A campaign adds one molecule at a time, so each one's similarities are computed once."""
-        columns, rows = self._columns, few.tolist()
-        if len(columns) * self.own.size > _CACHED_ENTRIES:
-            columns = self._columns = {}
-        if new := [row for row in dict.fromkeys(rows) if row not in columns]:
-            computed = [
-                s.between(np.array(new), np.arange(len(self)), float) for s in self._similarities
-            ]
-            columns |= zip(new, np.stack(computed, axis=1), strict=True)
-        return [columns[row] for row in rows]
+    @property
+    def _precision(self) -> type:
+        return np.float32 if self.is_large else float
+
+    @property
+    def _capacity(self) -> int:
+        return min(_KEPT_ROWS, _KEPT_BYTES // (self.own.size * np.dtype(self._precision).itemsize))
+
+    def keep(self, few: Array) -> dict[int, Array]:
+        """By row, similarities to the whole pool as names × pool, for as many as there is room.
+
+        A campaign adds one molecule at a time, so each one's are computed once.
+        """
+        columns, rows = self._columns, dict.fromkeys(few.tolist())
+        new = [row for row in rows if row not in columns]
+        if len(columns) + len(new) > self._capacity:
+            columns = {row: columns[row] for row in rows if row in columns}
+        if new := new[: self._capacity - len(columns)]:
+            # Replaced and not changed, because other threads may be reading it.
+            columns = self._columns = columns | dict(zip(new, self._compared(new), strict=True))
+        return columns
+
+    def _keeps_exactly(self, few: Array) -> bool:
+        return not self.is_large and 0 < len(few) <= self._capacity
+
+    def _compared(self, few: list[int]) -> list[Array]:
+        comparisons = [s.with_rows(np.array(few), self._precision) for s in self._similarities]
+        columns = [np.empty(self.own.shape[::-1], self._precision) for _ in few]
+
+        def fill(block: slice) -> None:
+            for kind, compare in enumerate(comparisons):
+                for column, similarities in zip(columns, compare(block), strict=True):
+                    column[kind, block] = similarities
+
+        in_threads(fill, blocks(len(self), len(few)))
+        return columns
 
     def among(self, rows: Array) -> Array:
         """Every similarity between the rows, as names × rows × rows."""
-        if not len(rows):
-            return np.zeros((len(self.names), 0, 0))
-        if self.is_cached(rows):
-            return np.stack([column[:, rows] for column in self._cached(rows)], axis=1)
-        return np.array([s.between(rows, rows, float) for s in self._similarities])
+        if self._keeps_exactly(rows):
+            columns = self.keep(rows)
+            return np.stack([columns[row][:, rows] for row in rows.tolist()], axis=1)
+        return np.array([s.with_rows(rows, float)(rows) for s in self._similarities])
 
-    def combined(self, weights: Array, few: Array, many: Array, keep: bool = True) -> Array:
-        """The weighted sum of the similarities, as few × many. `keep` caches the few."""
-        if not len(few):
-            return np.zeros((0, len(many)))
-        if keep and self.is_cached(few):
-            return np.array([weights @ column for column in self._cached(few)])[:, many]
-        precision = float if len(self) <= _SMALL_POOL or few is many or not keep else np.float32
-        total = np.zeros((len(few), len(many)), precision)
-        for weight, similarity in zip(weights.tolist(), self._similarities, strict=True):
-            matrix = similarity.between(few, many, precision)
-            matrix *= weight
-            total += matrix
-        return total.astype(float, copy=False)
+    def combined(self, weights: Array, few: Array, recurring: bool = False) -> Comparison:
+        """The weighted sum of the similarities. `recurring` rows will be asked for again."""
+        if not (recurring and self._keeps_exactly(few)):
+            return self._afresh(weights, few, float)
+        kept = self.keep(few)
+        columns = [kept[row] for row in few.tolist()]
+        return lambda many: np.array([weights @ column[:, many] for column in columns])
+
+    def surveyed(self, weights: Array, few: Array) -> Comparison:
+        """As `combined`, for going through the whole pool; a large one to about six digits."""
+        kept, weights = self.keep(few), weights.astype(self._precision)
+        is_kept = np.isin(few, list(kept))
+        sums = np.empty((is_kept.sum(), len(self)), self._precision)
+        for row, total in zip(few[is_kept].tolist(), sums, strict=True):
+            np.matmul(weights, kept[row], out=total)
+        if is_kept.all():
+            return lambda many: sums[:, many]
+        others = self._afresh(weights, few[~is_kept], self._precision)
+        places = np.argsort(np.argsort(~is_kept, kind="stable"))
+        return lambda many: np.concatenate([sums[:, many], others(many)])[places]
+
+    def _afresh(self, weights: Array, few: Array, precision: type) -> Comparison:
+        comparisons = [s.with_rows(few, precision) for s in self._similarities]
+
+        def compare(many: Rows) -> Array:
+            total = np.zeros((len(few), len(self.order[many])), precision)
+            for weight, comparison in zip(weights, comparisons, strict=True):
+                matrix = comparison(many)
+                matrix *= weight
+                total += matrix
+            return total
+
+        return compare
 
     def likeness(self, row: int, others: Array) -> Array:
         """From 0 to 1, before anything is known about a property."""
         weights = self.priors * (self.own == 1).all(0)
-        return self.combined(weights / weights.sum(), np.array([row]), others)[0]
+        return self.combined(weights / weights.sum(), np.array([row]))(others)[0]

@@ -42,8 +42,13 @@ KERNELS: dict[str, Correlation] = {
 }
 
 
-def squared_distances(first: Array, second: Array) -> Array:
-    squares = first @ (-2 * second.T)
-    squares += np.einsum("ij,ij->i", first, first)[:, None]
-    squares += np.einsum("ij,ij->i", second, second)
+def squared_lengths(points: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", points, points))
+
+
+def squared_distances(first: Array, second: Array, known_lengths: Array | None = None) -> Array:
+    """`known_lengths` are the `squared_lengths` of `second`, for a caller that keeps them."""
+    squares = (-2 * first) @ second.T
+    squares += squared_lengths(first)[:, None]
+    squares += squared_lengths(second) if known_lengths is None else known_lengths
     return np.asarray(np.maximum(squares, 0, out=squares))

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from rdkit import Chem
 from rdkit.Chem import rdFingerprintGenerator, rdPartialCharges
 from scipy import sparse
@@ -65,7 +66,9 @@ def on_vocabulary(counts: sparse.csr_array, vocabulary: Array) -> sparse.csr_arr
 
 def compact(counts: sparse.csr_array) -> sparse.csr_array:
     """Without the columns that no row uses."""
-    return on_vocabulary(counts, np.unique(counts.indices))
+    columns, used = pd.factorize(counts.indices, sort=True)
+    arrays = (counts.data, columns.astype(np.int32), counts.indptr.astype(np.int32))
+    return sparse.csr_array(arrays, (counts.shape[0], len(used)))
 
 
 def as_sets(counts: sparse.csr_array) -> sparse.csr_array:

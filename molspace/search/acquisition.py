@@ -11,13 +11,14 @@ _LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
 def log_expected_improvement(gain: Array, sd: Array) -> Array:
     """log E[max(0, x)] for x ~ N(gain, sd²), after Ament et al. (2023)."""
     z = np.asarray(gain / sd)
-    log_density = -0.5 * z * z - _LOG_ROOT_TWO_PI
-    near, far = np.maximum(z, -1), -np.clip(z, -1e4, -1)
-    direct = np.log(np.exp(-0.5 * near * near - _LOG_ROOT_TWO_PI) + near * ndtr(near))
-    tail = np.log1p(-far * erfcx(far / np.sqrt(2)) * np.sqrt(np.pi / 2))
+    log_gain, is_near = np.empty_like(z), z > -1
+    near, far = z[is_near], -z[~is_near]
+    log_gain[is_near] = np.log(np.exp(-0.5 * near * near - _LOG_ROOT_TWO_PI) + near * ndtr(near))
     # Beyond 1e4 the bracket is 1/z² to machine precision.
-    tail -= 2 * np.log(np.maximum(-z, 1e4) / 1e4)
-    return np.asarray(np.log(sd) + np.where(z > -1, direct, log_density + tail))
+    capped = np.minimum(far, 1e4)
+    bracket = (1 - capped * erfcx(capped / np.sqrt(2)) * np.sqrt(np.pi / 2)) * (capped / far) ** 2
+    log_gain[~is_near] = np.log(bracket.clip(1e-300)) - 0.5 * far * far - _LOG_ROOT_TWO_PI
+    return np.asarray(np.log(sd) + log_gain)
 
 
 def log_chance_between(low: Array, high: Array) -> Array:

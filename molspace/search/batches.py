@@ -11,7 +11,7 @@ from molspace.models.default_gp import DefaultGP
 from molspace.models.prediction import Prediction
 from molspace.search.goals import Aim, log_worth
 
-_SHORTLIST = 2_000
+_SHORTLIST, _CLOSE_RIVALS = 2_000, 200
 # Intervals are widened to be honest, and searching with all of that width explores too much.
 _BALANCED = 0.65
 
@@ -46,8 +46,8 @@ def _error_correlation(models: Sequence[DefaultGP]) -> Array:
 class _Believer:
     """Takes each chosen molecule to come out as predicted, which shrinks the doubt around it."""
 
-    def __init__(self, model: DefaultGP, rows: Array, prediction: Prediction) -> None:
-        self.prediction = prediction
+    def __init__(self, model: DefaultGP, rows: Array) -> None:
+        self.prediction = model.predict(rows)
         self._joint = model.covariance(rows)
         self._updates = np.zeros((0, len(rows)))
 
@@ -75,10 +75,7 @@ def choose_batch(
     `bonus` and `tie_break` have an entry for every row of the pool.
     """
     measured = np.unique(np.concatenate([model.seen.rows for model in models]))
-    rows = np.concatenate([candidates, under_way, measured])
-    beliefs = [model.predict(rows) for model in models]
-    known = np.column_stack([belief.values[len(rows) - len(measured) :] for belief in beliefs])
-
+    known = np.column_stack([model.predict(measured).values for model in models])
     correlation = _error_correlation(models)
 
     def scores(beliefs: Sequence[Prediction], rows: Array) -> Array:
@@ -89,15 +86,18 @@ def choose_batch(
         ]
         return np.asarray(log_worth(aims, tempered, known, correlation) + bonus[rows])
 
-    single = count == 1 and not len(under_way)
-    size = 1 if single else max(_SHORTLIST, 2 * count)
-    shortlist = best_first(scores(beliefs, rows)[: len(candidates)], tie_break[candidates], size)
-    if single or (aims and not exploration):
-        return list(candidates[shortlist[:count]].tolist())
+    def best(rows: Array, size: int) -> Array:
+        worth = scores([model.predict(rows) for model in models], rows)
+        return np.asarray(rows[best_first(worth, tie_break[rows], size)])
 
-    kept = np.concatenate([len(candidates) + np.arange(len(under_way)), shortlist])
-    rows = rows[kept]
-    believers = [_Believer(m, rows, b[kept]) for m, b in zip(models, beliefs, strict=True)]
+    if (count == 1 and not len(under_way)) or (aims and not exploration):
+        if models[0].space.is_large:
+            # Judged again in double precision, so that rounding decides no tie.
+            candidates = best(candidates, count + _CLOSE_RIVALS)
+        return list(best(candidates, count).tolist())
+
+    rows = np.concatenate([under_way, best(candidates, max(_SHORTLIST, 2 * count))])
+    believers = [_Believer(model, rows) for model in models]
     free = np.ones(len(rows), bool)
     chosen = []
     for step in range(len(under_way) + count):

@@ -4,6 +4,7 @@ import numpy as np
 
 from molspace.arrays import Array
 from molspace.models.default_gp import DefaultGP
+from molspace.search.batches import best_first
 
 # Meaningfully better: by this share of the standard deviation of the measured values.
 MARGIN = 0.1
@@ -17,7 +18,7 @@ def chance_of_better(model: DefaultGP, candidates: Array, sign: int) -> tuple[fl
     bar = (sign * model.predict(model.seen.rows).centre).max() + MARGIN
     belief = model.predict(candidates)
     reach = (sign * belief.centre - bar) / belief.latent_sd
-    top = np.lexsort((model.space.order[candidates], -reach.round(7)))[:_CONTENDERS]
+    top = best_first(reach, model.space.order[candidates], _CONTENDERS)
     # Similar molecules are better or not together, so they are drawn jointly.
     covariance = model.covariance(candidates[top]).covariance(np.arange(len(top)))
     root = np.linalg.cholesky(covariance + 1e-5 * covariance.diagonal().max() * np.eye(len(top)))

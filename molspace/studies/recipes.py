@@ -110,10 +110,10 @@ def _fit(library: Library, seen: Observations, recipe: Recipe) -> Fitted:
 
 def extended(model: Fitted, recipe: Recipe, larger: Library, known: int) -> Fitted:
     """The same fit, able to answer for the rows of `larger` beyond the first `known`."""
-    model = copy(model)
     if isinstance(model, DefaultGP):
-        model.space = space_of(larger, recipe.representations, known)
-    elif isinstance(model, FeatureGP):
+        return model.on(space_of(larger, recipe.representations, known))
+    model = copy(model)
+    if isinstance(model, FeatureGP):
         model.features = _scaled_features(larger, model.seen, recipe, known)
     else:
         model.images = library_images(larger)[0]
