@@ -15,6 +15,8 @@ from molspace.chem.geometry import embed
 from molspace.libraries.published import GAS_PROPERTIES
 from molspace.libraries.shapes import geometry_of
 from molspace.models.gpflow_engine import load_gpflow
+from molspace.representations.topology.diagrams import diagrams_of
+from molspace.representations.topology.images import images_of
 from molspace.studies.screening import gas_model, predict_gases
 from molspace.workspace.presets import affinity_campaign
 
@@ -71,7 +73,9 @@ def images() -> None:
     ]
     gas_model()
     with threadpool_limits(1):
-        ours = np.median([seconds(lambda: predict_gases(sample)) for _ in range(5)])
+        ours = np.median(
+            [seconds(lambda: predict_gases(images_of(diagrams_of(sample)))) for _ in range(5)]
+        )
         theirs = seconds(lambda: peer.predict(peer_images(sample)))
     print(
         f"Per molecule on one core: {ours / 2:.3f} ms, against {theirs / 2:.2f} ms: "

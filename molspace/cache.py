@@ -8,16 +8,28 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from molspace.arrays import Array
 from molspace.paths import cache_folder, replacing
 from molspace.work import in_parallel, report
 
 Arrays = dict[str, Array]
+_CSR_FIELDS = ("data", "indices", "indptr")
 
 
 def digest(parts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
+
+
+def packed(name: str, matrix: sparse.csr_array) -> Arrays:
+    arrays = {f"{name} {field}": getattr(matrix, field) for field in _CSR_FIELDS}
+    return arrays | {f"{name} shape": np.array(matrix.shape)}
+
+
+def unpacked(name: str, arrays: Arrays) -> sparse.csr_array:
+    parts = tuple(arrays[f"{name} {field}"] for field in _CSR_FIELDS)
+    return sparse.csr_array(parts, tuple(arrays[f"{name} shape"]))
 
 
 def _file(key: Iterable[str]) -> Path:

@@ -7,7 +7,7 @@ from molspace import MolspaceError, cache
 from molspace.campaigns.binding import binding_energy
 from molspace.chem.geometry import embed
 from molspace.libraries.published import GAS_PROPERTIES
-from molspace.libraries.shapes import geometry_chunks, library_images
+from molspace.libraries.shapes import library_images, persistence_image, source_images
 from molspace.models.image_ridge import ImageRidge
 from molspace.studies import screening
 from molspace.studies.comparison import compare_representations, paper_ridge_errors, recipe_errors
@@ -108,13 +108,13 @@ def test_chunks_run_on_a_dask_cluster(offline):
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
         with on_cluster(cluster.scheduler_address):
-            geometries = [g for chunk, _ in geometry_chunks(smiles) for g in chunk]
+            images, faults = source_images(smiles)
         with Client(cluster) as client:
             assert (
                 sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 2
             )
-    assert len(geometries) == 300
-    np.testing.assert_allclose(geometries[-1].positions, embed("CCC").positions)
+    assert faults == [""] * 300
+    np.testing.assert_allclose(images[[-1]].toarray()[0], persistence_image("CCC").ravel())
 
 
 @pytest.mark.needs("dscribe")

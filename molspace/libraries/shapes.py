@@ -1,7 +1,7 @@
-"""The geometries and persistence images of many molecules. Embedding is slow, so it is cached."""
+"""The persistence images of many molecules. They are slow to make, so cached."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from rdkit import rdBase
 from scipy import sparse
 
 from molspace.arrays import Array
-from molspace.cache import cached_chunks
+from molspace.cache import cached_chunks, packed, unpacked
 from molspace.chem.geometry import Geometry, embed
 from molspace.chem.molecules import smiles_of
 from molspace.chem.names import resolve
@@ -26,7 +26,7 @@ from molspace.representations.topology.images import (
 )
 from molspace.tables.files import Source, open_file
 
-_RECIPE = f"geometries 1, RDKit {rdBase.rdkitVersion}"
+_RECIPE = f"images 1, RDKit {rdBase.rdkitVersion}"
 _CHUNK = 250
 _NO_SHAPE = Geometry(("H",), np.zeros((1, 3)))
 
@@ -61,34 +61,21 @@ def _build_chunk(sources: Sequence[str]) -> dict[str, Array]:
             geometry, fault = _NO_SHAPE, str(error)
         geometries.append(geometry)
         faults.append(fault)
-    return {
-        "symbols": np.array([symbol for g in geometries for symbol in g.symbols]),
-        "positions": np.concatenate([g.positions for g in geometries]),
-        "sizes": np.array([len(g.symbols) for g in geometries]),
-        "faults": np.array(faults),
-    }
+    return {"faults": np.array(faults), **packed("images", images_of(diagrams_of(geometries)))}
 
 
-def geometry_chunks(sources: Sequence[str]) -> Iterator[tuple[list[Geometry], list[str]]]:
-    """Geometries in order, each with the reason why it is only a placeholder, or ''."""
-    task = "Building geometries"
-    for chunk in cached_chunks(task, _RECIPE, _build_chunk, sources, _CHUNK):
-        symbols, ends = chunk["symbols"].tolist(), np.cumsum(chunk["sizes"]).tolist()
-        spans = map(slice, [0, *ends], ends)
-        yield (
-            [Geometry(tuple(symbols[s]), chunk["positions"][s]) for s in spans],
-            chunk["faults"].tolist(),
-        )
+def source_images(sources: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
+    """The paper's image of each XYZ block or SMILES, and why its row is empty, or ''."""
+    chunks = list(cached_chunks("Building geometries", _RECIPE, _build_chunk, sources, _CHUNK))
+    images = sparse.vstack([unpacked("images", chunk) for chunk in chunks], format="csr")
+    return images, [fault for chunk in chunks for fault in chunk["faults"].tolist()]
 
 
 @lru_cache(maxsize=2)
 def library_images(library: Library) -> tuple[sparse.csr_array, Array]:
-    """The paper's image of each molecule, and whether it has one; if not, its row is empty."""
-    images, faults = [], []
-    for geometries, chunk_faults in geometry_chunks(shape_sources(library)):
-        images.append(images_of(diagrams_of(geometries)))
-        faults += chunk_faults
-    return sparse.vstack(images, format="csr"), np.array([not fault for fault in faults])
+    """Each molecule's image, and whether it has one."""
+    images, faults = source_images(shape_sources(library))
+    return images, np.array([not fault for fault in faults])
 
 
 def file_geometry(source: Source) -> Geometry:

@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 
 from molspace.arrays import Array
-from molspace.models.linalg import invert
+from molspace.models.linalg import invert, one_thread
 from molspace.models.prediction import Prediction, Scale, left_out
 from molspace.models.similarities import Manhattan
+from molspace.work import blocks, in_threads
 
 GAMMA, RIDGE = 0.02, 1e-7
-_CHUNK = 2_000
 
 
 class ImageRidge:
@@ -35,12 +35,15 @@ class ImageRidge:
         return np.asarray(np.exp(-GAMMA * self._distances.to(images)))
 
     def predict(self, images: sparse.csr_array) -> list[Prediction]:
-        means, variances = [], []
-        for start in range(0, images.shape[0], _CHUNK):
-            kernel = self._kernel(images[start : start + _CHUNK])
-            means.append(kernel @ self._weights)
-            variances.append(1 - np.einsum("ij,ij->i", kernel @ self._precision, kernel))
-        return self._predictions(np.concatenate(means).T, np.concatenate(variances).clip(0))
+        def moments(block: slice) -> Array:
+            kernel = self._kernel(images[block])
+            explained = np.einsum("ij,ij->i", kernel @ self._precision, kernel)
+            return np.vstack([(kernel @ self._weights).T, (1 - explained).clip(0)])
+
+        with one_thread():
+            parts = in_threads(moments, blocks(images.shape[0], len(self._targets)), "Predicting")
+        table = np.hstack(parts)
+        return self._predictions(table[:-1], table[-1])
 
     def _left_out(self, groups: Array | None) -> tuple[Array, Array]:
         held_out = [left_out(self._precision, column, groups) for column in self._targets.T]

@@ -4,6 +4,8 @@ Energies are in units of |β| above α.
 """
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from molspace.arrays import Array
 
@@ -24,42 +26,50 @@ _SIGMA_LEVEL = 2.0
 _ALTERNATION = 0.2
 
 
-def frontier_levels(numbers: Array, hydrogens: Array, orders: Array) -> tuple[float, float, float]:
-    """HOMO, LUMO and the π-π* gap, from atoms and their matrix of bond orders."""
-    bonded, strongest = orders > 0, orders.max(1)
-    neighbours = bonded.sum(1) + hydrogens
+def frontier_levels(numbers: Array, hydrogens: Array, orders: Array) -> tuple[Array, Array, Array]:
+    """HOMO, LUMO and the π-π* gap for molecules of one size.
+
+    `numbers` and `hydrogens` are molecules × atoms, and `orders` a matrix of bond orders for each.
+    """
+    bonded, strongest = orders > 0, orders.max(2)
+
+    def beside(atoms: Array) -> Array:
+        return np.asarray((bonded & atoms[:, None]).any(2))
+
+    neighbours = bonded.sum(2) + hydrogens
     planar = (strongest > 1) & (neighbours < 4)
     # Pyrrole's nitrogen, furan's oxygen and a nitro group's nitrogen all give two electrons.
     saturated = np.where(numbers == 7, neighbours == 3, strongest < 2) & (neighbours < 4)
-    pair = saturated & (_PAIR_LEVEL[numbers] > 0) & bonded[:, planar].any(1)
+    pair = saturated & (_PAIR_LEVEL[numbers] > 0) & beside(planar)
     oxide = (numbers == 8) & (neighbours == 1)
-    pair &= ~(oxide & bonded[:, (numbers == 7) & planar].any(1))
-    member = np.flatnonzero(planar | pair | (oxide & bonded[:, planar].any(1)))
+    pair &= ~(oxide & beside((numbers == 7) & planar))
+    member = planar | pair | (oxide & beside(planar))
     # A lone pair in the plane of a π system is held more tightly than a free one.
     tighter = 0.1 * (planar & (numbers == 7)) * strongest**2
-    lone = np.where(pair, -_SIGMA_LEVEL, _LONE_PAIR[numbers] - tighter).max()
-    if len(member) < 2:
-        return lone, _SIGMA_LEVEL, 2 * _SIGMA_LEVEL
-    numbers, pair, orders = numbers[member], pair[member], orders[member][:, member]
-    coupling = np.where(pair, _PAIR_COUPLING[numbers], _SINGLE_COUPLING[numbers])
-    between_singles = ~(pair[:, None] | pair)
-    matrix = (
-        (orders > 0)
-        * (coupling[:, None] * coupling)
-        * (1 + _ALTERNATION * (orders - 1.5) * between_singles)
-    )
-    matrix.flat[:: len(member) + 1] = np.where(pair, _PAIR_LEVEL[numbers], _SINGLE_LEVEL[numbers])
-    levels = np.append(np.linalg.eigvalsh(-matrix), _SIGMA_LEVEL).clip(-_SIGMA_LEVEL, _SIGMA_LEVEL)
-    filled = (len(member) + pair.sum() + 1) // 2
-    return max(levels[filled - 1], lone), levels[filled], levels[filled] - levels[filled - 1]
+    lone = np.where(pair, -_SIGMA_LEVEL, _LONE_PAIR[numbers] - tighter).max(1)
+
+    # An atom outside the π system couples to none, and only adds a level at the very top.
+    coupling = member * np.where(pair, _PAIR_COUPLING[numbers], _SINGLE_COUPLING[numbers])
+    between_singles = ~(pair[:, :, None] | pair[:, None])
+    matrix = bonded * (coupling[:, :, None] * coupling[:, None])
+    matrix *= 1 + _ALTERNATION * (orders - 1.5) * between_singles
+    own = np.where(pair, _PAIR_LEVEL[numbers], _SINGLE_LEVEL[numbers])
+    np.einsum("mii->mi", matrix)[:] = np.where(member, own, -_SIGMA_LEVEL)
+    levels = np.pad(np.linalg.eigvalsh(-matrix), ((0, 0), (0, 1)), constant_values=_SIGMA_LEVEL)
+    levels = levels.clip(-_SIGMA_LEVEL, _SIGMA_LEVEL)
+
+    each, filled = np.arange(len(levels)), (member.sum(1) + pair.sum(1) + 1) // 2
+    has_pi = member.sum(1) > 1
+    highest = np.where(has_pi, levels[each, filled - 1], -_SIGMA_LEVEL)
+    lowest = np.where(has_pi, levels[each, filled], _SIGMA_LEVEL)
+    return np.maximum(highest, lone), lowest, lowest - highest
 
 
-def conjugated_size(orders: Array) -> int:
-    """The number of atoms in the largest connected group of atoms with multiple bonds."""
-    member = np.flatnonzero(orders.max(1) > 1)
-    if not len(member):
-        return 0
-    reaches = orders[member][:, member] + np.eye(len(member))
-    for _ in range(len(member).bit_length()):
-        reaches = np.sign(reaches @ reaches)
-    return int(reaches.sum(1).max())
+def conjugated_sizes(orders: Array) -> Array:
+    """For each matrix, the atoms in the largest connected group of atoms with multiple bonds."""
+    member, size = orders.max(2) > 1, orders.shape[1]
+    molecule, first, second = np.nonzero((orders > 0) & member[:, :, None] & member[:, None])
+    ends = (molecule * size + first, molecule * size + second)
+    graph = sparse.csr_array((np.ones(len(molecule)), ends), (member.size, member.size))
+    groups = connected_components(graph, directed=False)[1].reshape(member.shape)
+    return np.asarray((np.bincount(groups.ravel())[groups] * member).max(1))

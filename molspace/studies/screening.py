@@ -6,19 +6,17 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from molspace.campaigns.beliefs import Beliefs, aim_of, to_model
 from molspace.campaigns.settings import Objective
-from molspace.chem.geometry import Geometry
 from molspace.errors import MolspaceError
 from molspace.libraries.importing.assembly import library_of
 from molspace.libraries.importing.records import read_records
 from molspace.libraries.library import Library
 from molspace.libraries.published import GAS_PROPERTIES, published_library
-from molspace.libraries.shapes import geometry_chunks, library_images, shape_sources
+from molspace.libraries.shapes import library_images, shape_sources, source_images
 from molspace.models.image_ridge import ImageRidge
-from molspace.representations.topology.diagrams import diagrams_of
-from molspace.representations.topology.images import images_of
 from molspace.search.pareto import on_front
 from molspace.studies.recipes import Recipe
 from molspace.studies.study import Study
@@ -27,7 +25,6 @@ from molspace.tables.files import Source
 BEST_GAS_RECIPE = Recipe(representations=("profile", "structure", "topology"))
 # The paper's screen found this many molecules of GDB-9 below this CO2 energy, in kcal/mol.
 PAPER_HITS, PAPER_THRESHOLD = 44, -6.5
-_BLOCK = 2_000
 
 
 @lru_cache(maxsize=1)
@@ -38,28 +35,20 @@ def gas_model() -> ImageRidge:
     return ImageRidge(library_images(library)[0], energies)
 
 
-def predict_gases(geometries: Sequence[Geometry]) -> pd.DataFrame:
+def predict_gases(images: sparse.csr_array) -> pd.DataFrame:
     """co2 and n2 in kcal/mol, each with the ends of its 95% interval."""
     columns = {}
-    beliefs = gas_model().predict(images_of(diagrams_of(geometries)))
-    for gas, belief in zip(GAS_PROPERTIES, beliefs, strict=True):
+    for gas, belief in zip(GAS_PROPERTIES, gas_model().predict(images), strict=True):
         columns[gas] = belief.values
         columns[f"{gas}_low"], columns[f"{gas}_high"] = belief.interval()
     return pd.DataFrame(columns)
 
 
 def _screen_shapes(sources: Sequence[str]) -> pd.DataFrame:
+    # If the model cannot be downloaded, say so before the long wait.
     gas_model()
-    parts, faults = [], []
-    block: list[Geometry] = []
-    for geometries, chunk_faults in geometry_chunks(sources):
-        block += geometries
-        faults += chunk_faults
-        if len(block) >= _BLOCK or len(faults) == len(sources):
-            parts.append(predict_gases(block))
-            block = []
-    table = pd.concat(parts, ignore_index=True)
-    return table.where(pd.Series(faults) == "", axis=0).assign(problem=faults)
+    images, faults = source_images(sources)
+    return predict_gases(images).where(pd.Series(faults) == "", axis=0).assign(problem=faults)
 
 
 def screen_library(library: Library, studies: dict[str, Study] | None = None) -> pd.DataFrame:
