@@ -57,7 +57,10 @@ def parse_pattern(pattern: str) -> Chem.Mol:
     query = query or (Chem.MolFromSmarts(text) if text.isascii() and " " not in text else None)
     if not text or query is None:
         raise MolspaceError(f"'{text}' is not a substructure. Use SMILES or SMARTS, like C(=O)O.")
-    return query
+    # In a SMILES, * is a dummy atom, which no molecule has; in a pattern it means any atom.
+    wildcards = Chem.AdjustQueryParameters.NoAdjustments()
+    wildcards.makeDummiesQueries = True
+    return Chem.AdjustQueryProperties(query, wildcards)
 
 
 def formula_of(molecule: Chem.Mol) -> str:
