@@ -8,6 +8,9 @@ from scipy import integrate, stats
 from scipy.optimize import approx_fprime
 from sklearn.gaussian_process.kernels import Matern
 
+from molspace import Workspace, work
+from molspace.campaigns.recommend import look_ahead
+from molspace.campaigns.review import standings
 from molspace.libraries.spaces import space_of
 from molspace.models import evidence, space
 from molspace.models.default_gp import DefaultGP
@@ -54,14 +57,69 @@ def test_the_evidence_is_a_student_t_and_its_gradient_is_right(pool, seen, monke
     assert search.trace[0] == pytest.approx(density.logpdf(targets))
 
 
-def test_the_path_for_large_pools_gives_the_same_answers(pool, seen, monkeypatch):
-    rows = np.arange(len(pool))
-    small = DefaultGP(space_of(pool, BOTH), seen).predict(rows)
-    monkeypatch.setattr(space, "_SMALL_POOL", 0)
-    large = DefaultGP(space_of(pool, BOTH), seen).predict(rows)
+@pytest.fixture
+def as_if_large(monkeypatch):
+    """Switches to the path for large pools: single precision, blocks, and room for few rows."""
+
+    def switch(kept_rows):
+        space_of.cache_clear()
+        monkeypatch.setattr(space, "_SMALL_POOL", 0)
+        monkeypatch.setattr(space, "_KEPT_ROWS", kept_rows)
+        monkeypatch.setattr(work, "_BLOCK_LENGTHS", (7, 7))
+
+    yield switch
+    space_of.cache_clear()
+
+
+@pytest.mark.parametrize("kept_rows", [0, 5, 200])
+def test_the_path_for_large_pools_gives_the_same_answers(pool, seen, as_if_large, kept_rows):
+    rows, extended = np.arange(len(pool)), seen[np.r_[: len(seen), 0]]
+    small = DefaultGP(space_of(pool, BOTH), extended).predict(rows)
+    as_if_large(kept_rows)
+    # Rows of an earlier fit are in the way, and some of this one's are there already.
+    space_of(pool, BOTH).keep(np.array([1, 2, *seen.rows[-2:]]))
+    model = DefaultGP(space_of(pool, BOTH), extended)
+    large, few = model.predict(rows), model.predict(rows[:10])
     np.testing.assert_allclose(
         [large.centre, large.latent_sd], [small.centre, small.latent_sd], atol=1e-3
     )
+    np.testing.assert_allclose(few.centre, small.centre[:10], atol=1e-8)
+    assert len(model.space.keep(rows)) == min(kept_rows, len(pool))
+
+
+def test_a_large_pool_is_searched_as_a_small_one_is(pool, boiling, as_if_large, tmp_path):
+    def picks(name):
+        campaign = Workspace(tmp_path).create_campaign(name, pool, "bp", "min")
+        for count in (1, 1, 1, 1, 1, 3, 1):
+            suggestions = campaign.suggest(count)
+            look_ahead(campaign.beliefs())
+            for suggestion in suggestions:
+                campaign.record(suggestion.molecule, boiling[suggestion.molecule])
+        return list(campaign.measurements().molecule), standings(campaign.beliefs())
+
+    small = picks("small")
+    as_if_large(5)
+    assert picks("large") == small
+
+
+def test_a_fit_moved_to_a_larger_space_predicts_its_new_rows(pool, seen):
+    known = seen.rows.max() + 1 - 10
+    first = pool.subset(range(known))
+    model = DefaultGP(space_of(first, BOTH), seen[seen.rows < known])
+    before = model.predict(np.arange(known))
+    after = model.on(space_of(pool, BOTH, known)).predict(np.arange(len(pool)))
+    assert len(after.centre) == len(pool)
+    np.testing.assert_allclose(after.centre[:known], before.centre, atol=1e-6)
+
+
+def test_every_value_that_the_model_sets_aside_is_a_suspect(pool, seen):
+    doubted = 0
+    for slip in np.linspace(50, 400, 15):
+        slipped = replace(seen, values=seen.values + slip * (np.arange(len(seen)) == 7))
+        model = DefaultGP(space_of(pool, BOTH), slipped)
+        assert set(np.flatnonzero(model.doubted)) <= set(model.suspects)
+        doubted += model.doubted.any()
+    assert doubted
 
 
 def test_joint_and_single_variances_agree(pool, seen):

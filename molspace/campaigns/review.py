@@ -176,14 +176,16 @@ def flags(beliefs: Beliefs) -> list[Flag]:
         readings = beliefs.readings(objective)
         if not beliefs.seen(objective).can_predict:
             continue
-        for position, belief in beliefs.default_model(objective).suspects.items():
+        model = beliefs.default_model(objective)
+        for position, belief in model.suspects.items():
             row, reading = readings[position]
             expected = Forecast(*forecasts(belief, objective.scale)[0].tolist())
             text = (
                 f"Check {beliefs.library.labels[row]}: its {objective.name} of {reading} is "
-                "saved, but "
-                f"far from the expected {expected.describe(objective)}."
+                f"saved, but far from the expected {expected.describe(objective)}."
             )
+            if model.doubted[position]:
+                text += " For now, the model gives it little weight."
             found += [
                 Flag(e.number, objective.name, expected, text)
                 for e in beliefs.experiments

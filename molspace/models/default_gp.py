@@ -66,7 +66,7 @@ class DefaultGP:
 
     @cached_property
     def suspects(self) -> dict[int, Prediction]:
-        """By position, values twice as far out as the interval of a model without them."""
+        """By position, the doubted values, and any twice as far out as the others' interval."""
         seen = self.seen
         at_first = Evidence(self.space, seen.rows)
         precision = invert(at_first.covariance(at_first.medians, np.zeros(len(seen))))[0]
@@ -75,6 +75,7 @@ class DefaultGP:
             return {}
         belief = DefaultGP(self.space, seen[~odd]).predict(seen.rows[odd])
         far = np.abs(belief.deviations(seen.values[odd])) > _FLAG_BEYOND * 1.96
+        far |= self.doubted[odd]
         positions = np.flatnonzero(odd)
         return {int(positions[i]): belief[np.array([i])] for i in np.flatnonzero(far)}
 
