@@ -1,6 +1,7 @@
 """What to measure next. Live campaigns, backtests and lessons all call `recommend`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -14,7 +15,7 @@ from molspace.errors import MolspaceError
 from molspace.libraries.filters import passing
 from molspace.libraries.library import Library
 from molspace.libraries.shapes import library_images
-from molspace.libraries.spaces import space_of
+from molspace.libraries.spaces import content_order, space_of
 from molspace.models.linalg import one_thread
 from molspace.search.acquisition import log_expected_improvement
 from molspace.search.batches import best_first, choose_batch
@@ -43,7 +44,7 @@ def recommend(
             + " molecules, or loosen the filters."
         )
     count = min(count, len(candidates))
-    tie_break = np.random.default_rng(settings.seed).permutation(len(library))[beliefs.order]
+    tie_break = _tie_break(library, settings.seed)
     if settings.strategy == "random":
         rows = candidates[best_first(np.zeros(len(candidates)), tie_break[candidates], count)]
         return [Suggestion(library.ids[row], "It was picked at random.") for row in rows]
@@ -54,6 +55,11 @@ def recommend(
         else:
             rows = np.array(_default_rows(beliefs, candidates, count, tie_break))
         return explained(beliefs, rows)
+
+
+@lru_cache(maxsize=4)
+def _tie_break(library: Library, seed: int) -> Array:
+    return np.random.default_rng(seed).permutation(len(library))[content_order(library)]
 
 
 def warm_up(library: Library, settings: Settings) -> None:

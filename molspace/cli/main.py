@@ -1,5 +1,6 @@
 """The `molspace` command."""
 
+import gc
 import io
 import os
 import sys
@@ -51,6 +52,9 @@ def main(
         os.environ["MOLSPACE_HOME"] = str(Path(workspace).expanduser().absolute())
     if context.invoked_subcommand is None:
         launch(port, not no_browser, host)
+    else:
+        # Looking for garbage among the libraries as they load would add a sixth to a short command.
+        gc.set_threshold(100_000)
 
 
 @main.command()

@@ -1,6 +1,7 @@
 """Figures on the map of a library."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,6 +25,7 @@ MOST_DRAWN = 15_000
 _SYMBOLS = ("circle", "diamond", "square", "cross", "x", "circle-open", "diamond-open")
 
 
+@lru_cache(maxsize=4)
 def _drawn(chart: Map, limit: int) -> Array:
     """A sample of a large library, which keeps the molecules at the rim."""
     scores = chart.scores[chart.placed]

@@ -161,7 +161,7 @@ class Library:
         bins = [f"sigma {label}" for label in BIN_LABELS]
         library = cls(
             name,
-            table[list(FIXED_COLUMNS)].join(table.drop(columns=[*bins, *FIXED_COLUMNS])),
+            table[[*FIXED_COLUMNS, *table.columns.drop([*bins, *FIXED_COLUMNS])]],
             np.ascontiguousarray(table[bins].to_numpy(float)),
             about["credit"],
             tuple(about["descriptor_columns"]),

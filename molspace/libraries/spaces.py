@@ -76,14 +76,11 @@ def dense_features(library: Library, representation: str, known: int | None = No
 @lru_cache(maxsize=4)
 def content_order(library: Library) -> Array:
     """A rank for each molecule that depends on what it is, and not on where it is listed."""
-    ids = np.array(library.ids, object)
-    structures = np.array(
-        [s or i for s, i in zip(library.smiles, library.ids, strict=True)], object
-    )
-    by_profile = pd.util.hash_array(np.nan_to_num(library.sigma).sum(1).round(2))
-    unnamed = np.array([not smiles for smiles in library.smiles]) & library.has_profile
-    keys = np.where(unnamed, by_profile, pd.util.hash_array(structures))
-    return np.argsort(np.lexsort((pd.util.hash_array(ids), keys)))
+    ids, smiles = np.array(library.ids, object), np.array(library.smiles, object)
+    keys = pd.util.hash_array(np.where(smiles == "", ids, smiles), categorize=False)
+    unnamed = (smiles == "") & library.has_profile
+    keys[unnamed] = pd.util.hash_array(np.nan_to_num(library.sigma[unnamed]).sum(1).round(2))
+    return np.argsort(np.lexsort((pd.util.hash_array(ids, categorize=False), keys)))
 
 
 @lru_cache(maxsize=3)

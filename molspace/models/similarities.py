@@ -38,7 +38,7 @@ class Smooth(Similarity):
         squares = squared_distances(*[centred(sample[:200])] * 2)
         apart = squares[squares > 1e-9 * squares.max()]
         length = _LENGTH_IN_MEDIANS * np.sqrt(np.median(apart) if len(apart) else 1)
-        self._features = np.empty(features.shape, np.float32)
+        self._features = np.empty_like(features, np.float32)
 
         def fill(block: slice) -> Array:
             self._features[block] = centred(block) * (np.sqrt(5) / length)
@@ -47,10 +47,10 @@ class Smooth(Similarity):
         self._lengths = np.concatenate(in_threads(fill, blocks(*features.shape)))
 
     def with_rows(self, few: Array, precision: type) -> Comparison:
-        first = self._features[few].astype(precision)
+        first: Array = self._features[few].astype(precision)
 
         def compare(many: Rows) -> Array:
-            second = self._features[many].astype(precision, copy=False)
+            second: Array = self._features[many].astype(precision, copy=False)
             r = squared_distances(first, second, self._lengths[many].astype(precision))
             # In place, since on a large pool this is most of the time that a suggestion takes.
             kernel = r * (1 / 3)

@@ -67,7 +67,7 @@ class Space:
 
     def _compared(self, few: list[int]) -> list[Array]:
         comparisons = [s.with_rows(np.array(few), self._precision) for s in self._similarities]
-        columns = [np.empty(self.own.shape[::-1], self._precision) for _ in few]
+        columns: list[Array] = [np.empty(self.own.shape[::-1], self._precision) for _ in few]
 
         def fill(block: slice) -> None:
             for kind, compare in enumerate(comparisons):
@@ -96,7 +96,7 @@ class Space:
         """As `combined`, for going through the whole pool; a large one to about six digits."""
         kept, weights = self.keep(few), weights.astype(self._precision)
         is_kept = np.isin(few, list(kept))
-        sums = np.empty((is_kept.sum(), len(self)), self._precision)
+        sums: Array = np.empty((is_kept.sum(), len(self)), self._precision)
         for row, total in zip(few[is_kept].tolist(), sums, strict=True):
             np.matmul(weights, kept[row], out=total)
         if is_kept.all():
@@ -109,7 +109,7 @@ class Space:
         comparisons = [s.with_rows(few, precision) for s in self._similarities]
 
         def compare(many: Rows) -> Array:
-            total = np.zeros((len(few), len(self.order[many])), precision)
+            total: Array = np.zeros((len(few), len(self.order[many])), precision)
             for weight, comparison in zip(weights, comparisons, strict=True):
                 matrix = comparison(many)
                 matrix *= weight

@@ -110,8 +110,8 @@ def grow(shape: Shape) -> None:
     diagram, key = shape.diagram, f"feature of {shape.key}"
     table = feature_table(shape.geometry, diagram)
     st.markdown(
-        f"**{plain(shape.name)}**: {len(shape.geometry.symbols):,} atoms, "
-        f"{len(diagram.pairs):,} atom pairs, {len(diagram.holes):,} holes."
+        f"**{plain(shape.name)}** · atoms: {len(shape.geometry.symbols):,} · "
+        f"atom pairs: {len(diagram.pairs):,} · holes: {len(diagram.holes):,}"
     )
     if table.empty:
         st.info("One atom has nothing to join, so its diagram and its image are empty.")

@@ -34,6 +34,7 @@ from molspace.tables.files import Source
 from molspace.workspace.campaign import Campaign, today
 
 BUILT_IN = ("starter", *PUBLISHED)
+_PROBLEMS_SHOWN = 20
 
 
 def built_in_library(name: str) -> Library:
@@ -89,9 +90,10 @@ class Workspace:
         draft = draft_library(path, columns, self.library(profiles_like) if profiles_like else None)
         library = self.save_library(draft.library, name)
         if len(draft.problems):
-            warnings.warn(
-                "\n".join([draft.summary(), *draft.lines()]), ImportProblems, stacklevel=2
-            )
+            lines = draft.lines()
+            if len(lines) > _PROBLEMS_SHOWN:
+                lines[_PROBLEMS_SHOWN:] = ["The library's .problems has them all."]
+            warnings.warn("\n".join([draft.summary(), *lines]), ImportProblems, stacklevel=2)
         return replace(library, problems=draft.problems)
 
     def sub_library(

@@ -65,7 +65,7 @@ def test_the_lessons_leave_no_trace_and_students_apart(offline, visit, tmp_path)
             student.click("Measure it")
             assert "Your pick 2" in student.text() and "Your pick 1" in other.text()
         assert not errors(student)
-    assert "15 atom pairs, 2 holes" in student.text()
+    assert "atom pairs: 15 · holes: 2" in student.text()
     assert not (tmp_path / "home").exists()
 
 
