@@ -4,6 +4,7 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from molspace import MolspaceError, Objective, Workspace
 from molspace.tables.writing import excel_bytes
@@ -90,6 +91,24 @@ def test_excel_percentages_and_errors_are_read_as_shown(lab, tmp_path):
     water, ethanol, acetone = lab.preview_results(tmp_path / "old.xlsx").rows
     assert water.result.readings["yield"].value == 45.5
     assert "#DIV/0!" in ethanol.fault and "n/a" in acetone.fault
+
+
+def test_a_formula_counts_by_its_saved_result_and_is_a_fault_without_one(lab, tmp_path):
+    path = tmp_path / "old.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["name", "acetone", "", "water", "toluene", "ethanol"])
+        sheet.write_column("B1", ["yield", 3, "", "", 5])
+        sheet.write_formula("B4", "=B2*2", None, 6)
+        sheet.write_formula("B6", "=B2*3", None, 9)
+    assert [str(row.result) for row in lab.preview_results(path).rows] == [
+        f"yield {value}" for value in (3, 6, 5, 9)
+    ]
+    # Saving with openpyxl drops the results.
+    openpyxl.load_workbook(path).save(path)
+    with pytest.raises(MolspaceError, match="formula with no saved result"):
+        lab.import_results(path)
+    assert lab.measurements().empty
 
 
 def test_repeating_an_import_adds_only_what_is_new_and_undo_takes_it_back(lab, write):

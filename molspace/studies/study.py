@@ -151,7 +151,7 @@ class Study:
         explains = f"it explains {max(r2, 0):.0%} of the variation in {count:,} held-out values"
         holds = f"its 95% intervals hold {coverage:.0%} of them"
         honest = coverage >= 0.9 - 0.3 / np.sqrt(count)
-        faults = self.model.search.faults
+        faults, trusted = self.model.search.faults, False
         if not r2 >= 0.3:
             text = (
                 f"Do not rely on this model: {explains}. It needs more values or other descriptors."
@@ -161,6 +161,7 @@ class Study:
         elif r2 < 0.7 or count < 15 or faults:
             text = f"This model is a rough guide: {explains}, and {holds}."
         else:
+            trusted = True
             text = f"This model can be trusted for molecules like these: {explains}, and {holds}."
         if faults:
             text += f" The fit is doubtful, because {' and '.join(faults)}."
@@ -168,7 +169,7 @@ class Study:
             text += (
                 f" {self.unusable:,} values were left out, as it cannot describe their molecules."
             )
-        return text.startswith("This model can"), text
+        return trusted, text
 
     def learning_curve(self) -> pd.DataFrame:
         """RMSE on one held-out set, as the training set grows."""

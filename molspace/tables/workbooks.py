@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
+from functools import cache
 from typing import Any
 from zipfile import BadZipFile
 
@@ -14,6 +15,7 @@ from molspace.errors import MolspaceError
 from molspace.tables.files import File
 
 Row = tuple[int, list[str]]
+_NO_RESULT = "a formula with no saved result: open and save the file in a spreadsheet"
 
 
 def sheet_rows(file: File) -> dict[str, Iterator[Row]]:
@@ -21,17 +23,36 @@ def sheet_rows(file: File) -> dict[str, Iterator[Row]]:
 
     if file.suffix not in (".xlsx", ".xlsm"):
         raise MolspaceError(f"Save {file.name} as .xlsx or CSV, which molspace reads.")
-    with _workbook_errors(file):
-        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
-    return {sheet.title: _rows(sheet, file) for sheet in book.worksheets}
 
+    @cache
+    def book(results: bool) -> Any:
+        return openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=results)
 
-def _rows(sheet: Any, file: File) -> Iterator[Row]:
-    with _workbook_errors(file):
+    def cells(title: str, results: bool) -> Iterator[tuple[int, Any]]:
+        sheet = book(results)[title]
         # Some programs state a sheet's size wrongly, and openpyxl would stop there.
         sheet.reset_dimensions()
-        for line, row in enumerate(sheet.iter_rows(), 1):
-            yield line, list(map(_cell_text, row))
+        yield from enumerate(sheet.iter_rows(), 1)
+
+    def rows(title: str) -> Iterator[Row]:
+        # openpyxl gives formulas or their results, so a sheet that has formulas is read twice.
+        computed = cells(title, True)
+        with _workbook_errors(file):
+            for line, written in cells(title, False):
+                shown = written
+                if any(cell.data_type == "f" for cell in written):
+                    shown = next(row for number, row in computed if number == line)
+                yield line, list(map(_shown_text, written, shown))
+
+    with _workbook_errors(file):
+        return {sheet.title: rows(sheet.title) for sheet in book(False).worksheets}
+
+
+def _shown_text(written: Any, shown: Any) -> str:
+    # A formula that gives empty text has the type 'str'.
+    if written.data_type == "f" and shown.value is None and shown.data_type == "n":
+        return _NO_RESULT
+    return _cell_text(shown)
 
 
 @contextmanager
