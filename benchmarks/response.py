@@ -76,8 +76,9 @@ def _enter_in_turns(chrome, bare: Visitor, name: str) -> None:
             for value in np.arange(20, 42, 1.5)
         ]
         visitor.page.close()
-    for what, (ours, theirs) in zip(("suggestion", "page"), np.median(times, 0).T, strict=True):
-        _compare(f"Enter to the next {what}, {name}", ours, theirs)
+    (suggestion, page), (_, rerun) = np.median(times, 0)
+    _compare(f"Enter to the next suggestion, {name}", suggestion, rerun)
+    _compare(f"Enter to the last chart, {name}", page, rerun)
     if visitor.faults:
         raise RuntimeError(visitor.faults)
 

@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 from molspace.arrays import Array, Rows
 from molspace.models.stationary import squared_distances, squared_lengths
 from molspace.work import blocks, in_threads
 
 _LENGTH_IN_MEDIANS, _LARGEST_SAMPLE = 2.0, 20_000
+_COMMON_FROM = 0.25
 # From rows of the pool to a matrix: a row for each of a fixed few, a column for each of these.
 Comparison = Callable[[Rows], Array]
 
@@ -123,18 +125,26 @@ class Laplacian(Similarity):
 
 
 class Manhattan:
-    """L1 distances to fixed rows, as |a| + |b| - 2 Σ min(a, b) over the columns that they use."""
+    """L1 distances to fixed rows.
+
+    Columns that many of them use are compared densely; the others as |a| + |b| - 2 Σ min(a, b).
+    """
 
     def __init__(self, fixed: sparse.csr_array) -> None:
-        self._columns = np.unique(fixed.indices)
-        self._fixed, self._sums = fixed[:, self._columns].tocsc(), fixed.sum(1)
+        columns, users = np.unique(fixed.indices, return_counts=True)
+        is_common = users > max(_COMMON_FROM * fixed.shape[0], 2)
+        self._common, self._rare = columns[is_common], columns[~is_common]
+        self._dense, self._sparse = fixed[:, self._common].toarray(), fixed[:, self._rare].tocsc()
+        self._sums = self._sparse.sum(1)
 
     def to(self, rows: sparse.csr_array) -> Array:
-        fixed, other = self._fixed, rows[:, self._columns].tocsc()
+        fixed, other = self._sparse, rows[:, self._rare].tocsc()
         shared = np.zeros((rows.shape[0], fixed.shape[0]))
         flat = shared.reshape(-1)
         for column in np.flatnonzero(np.diff(other.indptr)):
             a, b = (slice(m.indptr[column], m.indptr[column + 1]) for m in (other, fixed))
             cells = other.indices[a, None] * fixed.shape[0] + fixed.indices[b]
             flat[cells] += np.minimum(other.data[a, None], fixed.data[b])
-        return np.asarray((rows.sum(1)[:, None] + self._sums - 2 * shared).clip(0))
+        dense = rows[:, self._common].toarray()
+        rest = (rows.sum(1) - dense.sum(1))[:, None] + self._sums - 2 * shared
+        return np.asarray(cdist(dense, self._dense, "cityblock") + rest.clip(0))

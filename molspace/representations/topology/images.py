@@ -89,7 +89,8 @@ def images_of(diagrams: Sequence[Diagram], settings: ImageSettings = PAPER) -> s
     shape = (len(diagrams) * size, len(owners))
     stacked = sparse.csr_array((up.data * weights[up.row], (image_rows, up.row)), shape) @ across
     offsets = np.repeat(np.arange(shape[0]) % size * size, np.diff(stacked.indptr))
-    flat = (stacked.data, (stacked.indices + offsets).astype(np.int32), stacked.indptr[::size])
+    pixels, starts = stacked.indices + offsets, stacked.indptr[::size]
+    flat = (stacked.data, pixels.astype(np.int32), starts.astype(np.int32))
     return sparse.csr_array(flat, (len(diagrams), size * size))
 
 
