@@ -89,7 +89,7 @@ def _compare(what: str, ours: float, bare: float) -> None:
 
 def response() -> None:
     names = sized_libraries()
-    for values in (50, 150):
+    for values in (50, 100, 200):
         names.append(f"{names[2]}-after-{values}")
         measured_campaign(names[-1], names[2], values).next()
     with tempfile.TemporaryDirectory() as folder, chromium() as chrome:

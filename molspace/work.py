@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 
 # Few enough numbers to stay in the processor's cache, and enough to be worth a call.
-_BLOCK_ENTRIES, _BLOCK_LENGTHS = 300_000, (1_500, 6_000)
+_BLOCK_ENTRIES, _BLOCK_LENGTHS = 500_000, (1_500, 6_000)
 _LONG_FROM = 80
 
 _listener: ContextVar[Progress | None] = ContextVar("progress", default=None)

@@ -112,6 +112,15 @@ def test_a_fit_moved_to_a_larger_space_predicts_its_new_rows(pool, seen):
     np.testing.assert_allclose(after.centre[:known], before.centre, atol=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_a_value_with_a_vast_error_is_as_good_as_none(pool, seen):
+    rows, scale = np.arange(len(pool)), Scale.standardising(seen.values)
+    vague = replace(seen, errors=np.where(np.arange(len(seen)) == 3, 1e300, np.nan))
+    without = seen[np.arange(len(seen)) != 3]
+    a, b = (DefaultGP(space_of(pool, BOTH), s, scale).predict(rows) for s in (vague, without))
+    np.testing.assert_allclose(a.centre, b.centre, atol=0.05)
+
+
 def test_every_value_that_the_model_sets_aside_is_a_suspect(pool, seen):
     doubted = 0
     for slip in np.linspace(50, 400, 15):

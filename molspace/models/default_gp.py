@@ -16,6 +16,7 @@ from molspace.models.outliers import outliers
 from molspace.models.prediction import Prediction, Scale, left_out
 from molspace.models.similarities import Comparison
 from molspace.models.space import Space
+from molspace.models.stationary import squared_lengths
 from molspace.models.warps import likeliest_scale
 from molspace.work import blocks, in_threads
 
@@ -24,6 +25,9 @@ _CAUTION = 0.4
 _DOUBT_BEYOND, _FLAG_BEYOND = 5.0, 2.0
 # Asked about more than this share of its pool, a model predicts all of it.
 _SURVEY_FROM = 0.25
+_MOST_IN_SINGLE = 200
+# An error of this many standard deviations says nothing, and its square is still a number.
+_VAGUEST = 1e12
 
 
 class DefaultGP:
@@ -46,7 +50,8 @@ class DefaultGP:
         self.doubted, at_first = outliers(at_first, seen, np.inf if scale else _DOUBT_BEYOND)
         self.scale = scale or likeliest_scale(at_first, seen.values[~self.doubted])
         values = self.scale.forward(seen.values)
-        self._stated = (np.nan_to_num(seen.errors) * self.scale.slope(seen.values)) ** 2
+        errors = np.nan_to_num(seen.errors) * self.scale.slope(seen.values)
+        self._stated = errors.clip(max=_VAGUEST) ** 2
         # A doubted value stays, as a hint with an error as large as its own distance from the rest.
         self._stated = self._stated + self.doubted * values**2
         self._targets, self._extra = values, self._stated
@@ -68,9 +73,10 @@ class DefaultGP:
     def suspects(self) -> dict[int, Prediction]:
         """By position, the doubted values, and any twice as far out as the others' interval."""
         seen = self.seen
-        at_first = Evidence(self.space, seen.rows)
-        precision = invert(at_first.covariance(at_first.medians, np.zeros(len(seen))))[0]
-        odd = outliers(precision, seen, 1.5 * _FLAG_BEYOND)[0]
+        with one_thread(len(seen)):
+            at_first = Evidence(self.space, seen.rows)
+            precision = invert(at_first.covariance(at_first.medians, np.zeros(len(seen))))[0]
+            odd = outliers(precision, seen, 1.5 * _FLAG_BEYOND)[0]
         if not odd.any() or not seen[~odd].can_predict:
             return {}
         belief = DefaultGP(self.space, seen[~odd]).predict(seen.rows[odd])
@@ -94,34 +100,48 @@ class DefaultGP:
             extra = np.where(censored, np.sqrt(extra * variance * (1 / shrink - 1)), extra)
         self._targets, self._extra = targets, extra
 
+    def _number_type(self, survey: bool) -> type:
+        """With many values, little variance is left unexplained, and rounding would swamp it."""
+        return self.space.precision if survey and len(self.seen) <= _MOST_IN_SINGLE else float
+
     def _prior_covariance(self, few: Array, survey: bool = False) -> Comparison:
         space, kinds = self.space, len(self.space.names)
         if survey:
             similarities = space.surveyed(self.weights[:kinds], few)
         else:
             similarities = space.combined(self.weights[:kinds], few, few is self.seen.rows)
-        slopes = space.trends[few] * self.weights[kinds:-2]
+        slopes = (space.trends[few] * self.weights[kinds:-2]).astype(self._number_type(survey))
 
         def compare(many: Rows) -> Array:
-            covariance = slopes @ space.trends[many].T
+            covariance: Array = slopes @ space.trends[many].astype(slopes.dtype, copy=False).T
             covariance += similarities(many)
             covariance += PRIOR.offset
-            covariance[space.order[few, None] == space.order[many]] += self.weights[-2]
+            others = space.order[many]
+            twice = np.flatnonzero(np.isin(others, space.order[few]))
+            covariance[:, twice] += self.weights[-2] * (space.order[few, None] == others[twice])
             return covariance
 
         return compare
+
+    @cached_property
+    def _readout(self) -> Array:
+        """Turns covariances with the seen into the mean, and the roots of the explained variance.
+
+        A sum of squares, unlike a product with the precision matrix, survives single precision.
+        """
+        return np.vstack([self._solved, np.linalg.cholesky(self._precision).T])
 
     def _latent(self, parts: Sequence[Rows], survey: bool) -> Array:
         """The mean and the variance for the rows of all the parts."""
         space, kinds = self.space, len(self.space.names)
         covariance = self._prior_covariance(self.seen.rows, survey)
+        readout: Array = self._readout.astype(self._number_type(survey), copy=False)
 
         def moments(rows: Rows) -> Array:
-            cross = covariance(rows)
+            read = readout @ covariance(rows)
             variance = space.trends[rows] ** 2 @ self.weights[kinds:-2]
             variance += space.own[rows] @ self.weights[:kinds] + self.weights[-2] + PRIOR.offset
-            variance -= np.einsum("ij,ij->j", self._precision @ cross, cross)
-            return np.array([self._solved @ cross, variance])
+            return np.array([read[0], variance - squared_lengths(read[1:].T)])
 
         return np.concatenate(in_threads(moments, parts, "Predicting"), axis=1)
 

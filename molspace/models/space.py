@@ -1,6 +1,7 @@
 """A pool of molecules as the default model sees it: several similarities, and named trends."""
 
 from collections.abc import Mapping
+from itertools import count
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from molspace.work import blocks, in_threads
 
 # A larger pool is surveyed in single precision.
 _SMALL_POOL = 20_000
-_KEPT_ROWS, _KEPT_BYTES = 200, 320_000_000
+_KEPT_ROWS, _KEPT_BYTES = 200, 650_000_000
 
 
 class Space:
@@ -32,6 +33,7 @@ class Space:
         self.own = np.column_stack([np.broadcast_to(s.own, len(order)) for s in self._similarities])
         self.trends, self.trend_names, self.order = trends, trend_names, order
         self._columns: dict[int, Array] = {}
+        self._surveys = count()
 
     def __len__(self) -> int:
         return len(self.order)
@@ -41,12 +43,12 @@ class Space:
         return len(self) > _SMALL_POOL
 
     @property
-    def _precision(self) -> type:
+    def precision(self) -> type:
         return np.float32 if self.is_large else float
 
     @property
     def _capacity(self) -> int:
-        return min(_KEPT_ROWS, _KEPT_BYTES // (self.own.size * np.dtype(self._precision).itemsize))
+        return min(_KEPT_ROWS, _KEPT_BYTES // (self.own.size * np.dtype(self.precision).itemsize))
 
     def keep(self, few: Array) -> dict[int, Array]:
         """By row, similarities to the whole pool as names × pool, for as many as there is room.
@@ -66,8 +68,8 @@ class Space:
         return not self.is_large and 0 < len(few) <= self._capacity
 
     def _compared(self, few: list[int]) -> list[Array]:
-        comparisons = [s.with_rows(np.array(few), self._precision) for s in self._similarities]
-        columns: list[Array] = [np.empty(self.own.shape[::-1], self._precision) for _ in few]
+        comparisons = [s.with_rows(np.array(few), self.precision) for s in self._similarities]
+        columns: list[Array] = [np.empty(self.own.shape[::-1], self.precision) for _ in few]
 
         def fill(block: slice) -> None:
             for kind, compare in enumerate(comparisons):
@@ -93,15 +95,22 @@ class Space:
         return lambda many: np.array([weights @ column[:, many] for column in columns])
 
     def surveyed(self, weights: Array, few: Array) -> Comparison:
-        """As `combined`, for going through the whole pool; a large one to about six digits."""
-        kept, weights = self.keep(few), weights.astype(self._precision)
+        """As `combined`, for going through the whole pool; a large one in single precision."""
+        # A command surveys once and ends, so it would fill the memory for nothing.
+        kept = self.keep(few) if next(self._surveys) else self._columns
+        weights = weights.astype(self.precision)
         is_kept = np.isin(few, list(kept))
-        sums: Array = np.empty((is_kept.sum(), len(self)), self._precision)
-        for row, total in zip(few[is_kept].tolist(), sums, strict=True):
-            np.matmul(weights, kept[row], out=total)
+        sums: Array = np.empty((is_kept.sum(), len(self)), self.precision)
+        columns = [kept[row] for row in few[is_kept].tolist()]
+
+        def add_up(places: Array) -> None:
+            for place in places:
+                np.matmul(weights, columns[place], out=sums[place])
+
+        in_threads(add_up, np.array_split(np.arange(len(columns)), 4 if self.is_large else 1))
         if is_kept.all():
             return lambda many: sums[:, many]
-        others = self._afresh(weights, few[~is_kept], self._precision)
+        others = self._afresh(weights, few[~is_kept], self.precision)
         places = np.argsort(np.argsort(~is_kept, kind="stable"))
         return lambda many: np.concatenate([sums[:, many], others(many)])[places]
 
