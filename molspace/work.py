@@ -1,6 +1,7 @@
 """Long work in chunks: on every core when that pays, with progress, and stoppable."""
 
 import os
+import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,7 @@ Progress = Callable[[str, int, int], None]
 
 # Few enough numbers to stay in the processor's cache, and enough to be worth a call.
 _BLOCK_ENTRIES, _BLOCK_LENGTHS = 500_000, (1_500, 6_000)
-_LONG_FROM = 80
+_LONG_SECONDS = 0.5
 
 _listener: ContextVar[Progress | None] = ContextVar("progress", default=None)
 _cluster: ContextVar[Any] = ContextVar("cluster", default=None)
@@ -104,15 +105,18 @@ def blocks(count: int, width: int) -> list[slice]:
 def in_threads(
     function: Callable[[Any], Result], parts: Sequence[Any], task: str = ""
 ) -> list[Result]:
-    """For array work, during which NumPy and SciPy let other threads run."""
+    """For array work, during which NumPy and SciPy let other threads run.
+
+    The `task` is reported only once it proves long, so as not to hide the progress of a larger one.
+    """
     if len(parts) < 2:
         return list(map(function, parts))
     results: list[Result] = []
-    threads = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+    threads, begun = ThreadPoolExecutor(min(8, os.cpu_count() or 1)), time.monotonic()
     try:
         for result in threads.map(function, parts):
             results.append(result)
-            if task and len(parts) >= _LONG_FROM:
+            if task and time.monotonic() - begun > _LONG_SECONDS:
                 report(task, len(results), len(parts))
     finally:
         threads.shutdown(cancel_futures=True)

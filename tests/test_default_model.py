@@ -102,6 +102,20 @@ def test_a_large_pool_is_searched_as_a_small_one_is(pool, boiling, as_if_large, 
     assert picks("large") == small
 
 
+def test_a_long_prediction_reports_its_progress_and_can_be_stopped(
+    pool, seen, as_if_large, monkeypatch
+):
+    def stop(task, done, total):
+        raise KeyboardInterrupt(task)
+
+    as_if_large(0)
+    monkeypatch.setattr(work, "_LONG_SECONDS", -1)
+    model, rows = DefaultGP(space_of(pool, BOTH), seen), np.arange(len(pool))
+    with work.reporting(stop), pytest.raises(KeyboardInterrupt, match="Predicting"):
+        model.predict(rows)
+    assert np.isfinite(model.predict(rows).values).all()
+
+
 def test_a_fit_moved_to_a_larger_space_predicts_its_new_rows(pool, seen):
     known = seen.rows.max() + 1 - 10
     first = pool.subset(range(known))

@@ -71,7 +71,8 @@ def warm_up(library: Library, settings: Settings) -> None:
 
 def look_ahead(beliefs: Beliefs) -> None:
     """While the pending molecules are measured, compare them with the pool for the next fit."""
-    if beliefs.settings.strategy == "default":
+    modelled = any(beliefs.seen(o).can_predict for o in beliefs.settings.objectives)
+    if modelled and beliefs.settings.strategy == "default":
         tried = (e for e in beliefs.experiments if e.is_pending or e.result.readings)
         rows = np.array([beliefs.library.row_of[e.molecule] for e in tried], int)
         with one_thread():

@@ -40,6 +40,8 @@ class DefaultGP:
         self, space: Space, seen: Observations, scale: Scale | None = None, fit_on: int = 400
     ) -> None:
         self.space, self.seen, self.search = space, seen, Search()
+        # The whole pool, predicted once for the suggestion, the standings and the advice.
+        self._survey: Prediction | None = None
         with one_thread(len(seen)):
             self._fit(scale, fit_on)
 
@@ -145,23 +147,21 @@ class DefaultGP:
 
         return np.concatenate(in_threads(moments, parts, "Predicting"), axis=1)
 
-    @cached_property
-    def _survey(self) -> Prediction:
-        """The whole pool, once for the suggestion, the standings and the advice on stopping."""
-        return self._prediction(*self._latent(blocks(len(self.space), len(self.seen)), True))
-
     def predict(self, rows: Array) -> Prediction:
         with one_thread():
-            if len(rows) > _SURVEY_FROM * len(self.space):
-                return self._survey[rows]
-            parts = [rows[block] for block in blocks(len(rows), len(self.seen))]
-            return self._prediction(*self._latent(parts, False))
+            if len(rows) <= _SURVEY_FROM * len(self.space):
+                parts = [rows[block] for block in blocks(len(rows), len(self.seen))]
+                return self._prediction(*self._latent(parts, False))
+            # No cached_property: on Python 3.11 its lock would hold up every other user's model.
+            if self._survey is None:
+                whole = blocks(len(self.space), len(self.seen))
+                self._survey = self._prediction(*self._latent(whole, True))
+        return self._survey[rows]
 
     def on(self, larger: Space) -> "DefaultGP":
         """The same fit, in a space with more molecules after these."""
         model = copy(self)
-        model.space = larger
-        vars(model).pop("_survey", None)
+        model.space, model._survey = larger, None
         return model
 
     def _prediction(self, mean: Array, variance: Array) -> Prediction:
