@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -31,15 +32,26 @@ def _attempt(action: Callable[[], str | None], place: str) -> None:
     except MolspaceError as error:
         outcome = (False, str(error))
     st.session_state[f"outcome {place}"] = outcome
+    st.session_state["has acted"] = True
 
 
-def action_button(label: str, action: Callable[[], str | None], place: str, **options: Any) -> None:
+def _button(
+    widget: Callable[..., bool],
+    label: str,
+    action: Callable[[], str | None],
+    place: str,
+    **options: Any,
+) -> None:
     """What the action says, or its error, appears at `show_outcome(place)`."""
-    st.button(label, on_click=_attempt, args=(action, place), **options)
+    pressed = widget(label, on_click=_attempt, args=(action, place), **options)
+    # After a restart or a laptop's sleep, a press starts a new session, which has no callbacks yet.
+    if pressed and "has acted" not in st.session_state:
+        _attempt(action, place)
+        st.rerun()
 
 
-def submit_button(label: str, action: Callable[[], str | None], place: str, **options: Any) -> None:
-    st.form_submit_button(label, on_click=_attempt, args=(action, place), **options)
+action_button = partial(_button, st.button)
+submit_button = partial(_button, st.form_submit_button)
 
 
 def show_outcome(place: str) -> None:

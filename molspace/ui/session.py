@@ -25,7 +25,7 @@ def workspace() -> Workspace:
 
 
 def token(form: str) -> str:
-    """The same until `spend`, so a form sent twice acts once, and a form keyed by it clears."""
+    """The same until `spend`, so a form sent twice acts once, and a field keyed by it clears."""
     return str(st.session_state.setdefault(f"token {form}", uuid4().hex))
 
 

@@ -74,6 +74,36 @@ def test_offline_typing_two_tabs_correction_and_undo(offline, visit):
     assert campaign.measurements().value[0] == 3.14
 
 
+def test_what_is_typed_in_a_tab_left_open_over_a_restart_is_saved(running, visit):
+    chemist, count = visit("campaign?campaign=run&tab=Add+results"), len(running.measurements())
+
+    def restart():
+        with chemist.page.expect_websocket():
+            chemist.server.kill()
+            chemist.server.start()
+        chemist.page.wait_for_selector("[data-test-connection-state=CONNECTED]")
+        chemist.settle()
+        # The browser has complained that the server was away.
+        chemist.faults.clear()
+
+    restart()
+    chemist.type("Measured", "31")
+    chemist.page.get_by_text(f"{count + 1} results").wait_for()
+    chemist.settle()
+    chemist.choose("Molecule", running.library.labels[0])
+    chemist.page.get_by_role("textbox", name="Measured").last.fill("32")
+    restart()
+    chemist.click("Save this result")
+    chemist.page.get_by_text(f"{count + 2} results").wait_for()
+    assert running.measurements().value.tolist()[count:] == [31, 32]
+    chemist.click("Settings", "tab")
+    chemist.type("None of these elements", "Cl")
+    restart()
+    chemist.click("Save the settings")
+    chemist.page.get_by_text("Settings saved").wait_for()
+    assert running.settings.filters.without_elements == ("Cl",)
+
+
 def test_an_uploaded_table_becomes_a_campaign(shared, visit):
     chemist = visit("libraries?tab=Import")
     chemist.upload(shared / "tables" / "ESOL.csv")

@@ -20,7 +20,8 @@ def add_results(view: View) -> None:
 
 def _single(view: View) -> None:
     once = token("result")
-    key = view.key("result", once)
+    # Not keyed by the token, which a new session would not know.
+    key = view.key("result", len(view.state.finished))
 
     def save() -> str:
         molecule, note, date = (
