@@ -3,7 +3,7 @@ import pytest
 from rdkit import Chem
 
 from molspace.chem import substructures
-from molspace.chem.molecules import canonical_smiles, parse_pattern
+from molspace.chem.molecules import canonical_smiles
 from molspace.libraries.starter.bundled import starter_library
 from molspace.representations.descriptors import describe
 from molspace.representations.huckel import conjugated_sizes, frontier_levels
@@ -19,7 +19,7 @@ PATTERNS = (
 def test_substructure_search_agrees_with_matching_each_molecule(pattern, monkeypatch):
     monkeypatch.setattr(substructures, "_CHUNK", 100)
     smiles = [*starter_library().smiles[::5], "", *map(canonical_smiles, ODD)]
-    query = parse_pattern(pattern)
+    query = substructures.parse_pattern(pattern)
     expected = [Chem.MolFromSmiles(text).HasSubstructMatch(query) for text in smiles]
     assert any(expected)
     assert substructures.substructure_matches(smiles, pattern).tolist() == expected
@@ -29,6 +29,32 @@ def test_substructure_search_agrees_with_matching_each_molecule(pattern, monkeyp
 def test_a_star_in_a_pattern_is_any_atom(pattern):
     found = substructures.substructure_matches(["O=C(O)c1ccccc1", "O=CO"], pattern)
     assert found.tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("typed", "smarts"),
+    [
+        ("N(=O)=O", "[N+](=O)[O-]"),
+        ("O=N=O", "[N+](=O)[O-]"),
+        ("[NX3](=O)=O", "[N+](=O)[O-]"),
+        ("cN(=O)=O", "c[N+](=O)[O-]"),
+        ("C1=CC=CC=C1[N+](=O)[O-]", "c1ccccc1[N+](=O)[O-]"),
+        ("[OH]C1=CC=CC=C1", "[OH]c1ccccc1"),
+        ("C1=CC=CC=C1[OX2H]", "[OH]c1ccccc1"),
+        ("c1cc[n,c]cc1", "c1cc[n,c]cc1"),
+        ("[C,N]1CCCCC1", "[C,N]1CCCCC1"),
+        ("O[H]", "[O;!H0]"),
+        ("[H]C=O", "[C;!H0]=O"),
+        ("[H]N[H]", "[N;H2,H3,H4]"),
+        ("[H]OC1=CC=CC=C1", "[OH]c1ccccc1"),
+        ("[nH]1cccc1", "[nH]1cccc1"),
+    ],
+)
+def test_a_pattern_is_read_as_a_chemist_means_it(typed, smarts):
+    smiles, query = starter_library().smiles, Chem.MolFromSmarts(smarts)
+    expected = [Chem.MolFromSmiles(text).HasSubstructMatch(query) for text in smiles]
+    assert any(expected)
+    assert substructures.substructure_matches(smiles, typed).tolist() == expected
 
 
 def test_huckel_levels_of_benzene_beside_other_molecules_of_six_atoms():

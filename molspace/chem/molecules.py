@@ -49,19 +49,5 @@ def is_smiles(text: str) -> bool:
         return False
 
 
-def parse_pattern(pattern: str) -> Chem.Mol:
-    """A substructure, written as SMARTS or SMILES."""
-    text = pattern.strip()
-    # As SMARTS, a Kekulé ring such as C1=CC=CC=C1 would match no aromatic molecule.
-    query = None if "[" in text else Chem.MolFromSmiles(text, _WHOLE_TEXT)
-    query = query or (Chem.MolFromSmarts(text) if text.isascii() and " " not in text else None)
-    if not text or query is None:
-        raise MolspaceError(f"'{text}' is not a substructure. Use SMILES or SMARTS, like C(=O)O.")
-    # In a SMILES, * is a dummy atom, which no molecule has; in a pattern it means any atom.
-    wildcards = Chem.AdjustQueryParameters.NoAdjustments()
-    wildcards.makeDummiesQueries = True
-    return Chem.AdjustQueryProperties(query, wildcards)
-
-
 def formula_of(molecule: Chem.Mol) -> str:
     return str(rdMolDescriptors.CalcMolFormula(molecule))
