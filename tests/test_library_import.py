@@ -219,3 +219,11 @@ def test_public_structure_files(shared):
     ).line.tolist() == [7, 8]
     with pytest.raises(MolspaceError, match=r"aspirin\.sdf, line 1"):
         draft_library(formats / "sdf" / "aspirin.sdf")
+
+
+def test_a_supplier_s_sheet_with_catalogue_numbers_and_some_currency_signs(ws, write):
+    text = "Cat. No.;smiles;Price (€)\nA-1;CCO;12,50 €\nA-2;CCN;€ 45,00\nA-3;CCC;7\n"
+    library = ws.import_library(write("shelf.csv", text))
+    assert library.table()["Price (€)"].to_dict() == {"A-1": 12.5, "A-2": 45, "A-3": 7}
+    assert ws.sub_library("shelf", "some", Filters(conditions="7 < price ≤ 12,5")).ids == ["A-1"]
+    assert ws.sub_library("shelf", "more", Filters(conditions="7<=price<45")).ids == ["A-1", "A-3"]
