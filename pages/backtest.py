@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -45,7 +46,8 @@ if st.button("Run the backtest", type="primary"):
 if not jobs.exists(key):
     st.stop()
 result = jobs.follow(key)
-st.dataframe(result.summary())
+shown = replace(result, steps=result.steps.replace({"strategy": widgets.STRATEGY_NAMES}))
+st.dataframe(shown.summary())
 st.caption(
     f"Means over runs among {result.pool_size:,} molecules, each from one of the worse half. "
     "A run that never gets there counts as its whole budget."
@@ -53,9 +55,9 @@ st.caption(
 about = "The median run, in a band that holds 80% of them."
 left, right = st.columns(2)
 with left:
-    widgets.chart(backtest_curves(result, "best"), "best", "Best so far", about)
+    widgets.chart(backtest_curves(shown, "best"), "best", "Best so far", about)
 with right:
     widgets.chart(
-        backtest_curves(result, "top_share"), "top", f"Recovery of the top {result.top}", about
+        backtest_curves(shown, "top_share"), "top", f"Recovery of the top {result.top}", about
     )
 widgets.download_table("Download every step", "backtest", result.steps)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from molspace import Filters, MolspaceError, Objective
+from molspace.campaigns.doubts import better_on_log_scale
 from molspace.libraries.importing.records import pasted
 from molspace.libraries.spaces import space_of
 from molspace.search.pareto import hypervolume
@@ -240,3 +241,32 @@ def test_a_detection_limit_proves_no_target_and_no_limit(ws, pool):
     assert campaign.best().empty and not campaign.advice().stop
     campaign.record(pool.ids[3], {"y": 100, "tox": "<5"})
     assert list(campaign.best().index) == [pool.ids[3]] and campaign.advice().stop
+
+
+def test_the_report_does_not_pass_a_detection_limit_off_as_a_value(ws, pool):
+    campaign = ws.create_campaign("c", pool, "toxicity", "min")
+    campaign.record(pool.ids[0], "<0.5")
+    assert "toxicity below 0.5</figcaption>" in campaign.export_bytes("report").decode()
+
+
+def test_ranks_and_the_report_allow_for_the_filters(running):
+    running.configure(filters=Filters(without_elements="O", conditions="density < 1"))
+    table = running.library.table().join(running.predict())
+    kept = table[~table.smiles.str.contains("O|o") & (table["density (g/mL)"] < 1)]
+    worst = running.ask(kept["mean"].idxmin()).describe(running.settings)
+    assert f"rank {len(kept)} of the {len(kept)} " in worst
+    assert "no rank" in running.ask(table.index.difference(kept.index)[0]).describe(
+        running.settings
+    )
+    report = running.export_bytes("report").decode()
+    assert report.count("without elements O; density &lt; 1") == 2
+    assert f"of which {len(kept)} are candidates" in report
+
+
+@pytest.mark.parametrize(("values", "hinted"), [((2, 30, 60), True), ((-2, 30, 60), False)])
+def test_the_log_scale_is_hinted_at_for_positive_values_only(ws, pool, values, hinted):
+    campaign = ws.create_campaign("c", pool, "solubility", "min")
+    for value in values:
+        campaign.record(campaign.next().molecule, value)
+    assert campaign.next().suggestion.forecasts["solubility"].low < 0
+    assert bool(better_on_log_scale(campaign.beliefs())) == hinted

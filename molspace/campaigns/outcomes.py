@@ -48,6 +48,11 @@ def parse_reading(value: object, objective: Objective, decimal: str | None = Non
         reading = Reading(float(value))
     else:
         bound, parts = number_parts(str(value), objective)
+        if parts[0].strip() and not re.search(r"\d", parts[0]):
+            raise MolspaceError(
+                f"'{str(value).strip()}' is not a number. Type one like 12.5, a detection limit "
+                "like <0.01, or failed, unavailable or skipped."
+            )
         number, *error = (parse_number(part, decimal) for part in parts)
         reading = Reading(number, bound, *error)
     reading.check_scale(objective)

@@ -1,4 +1,4 @@
-"""Where a campaign stands: its best molecules, its doubtful values, and whether to go on."""
+"""Where a campaign stands: its best molecules, and whether to go on."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from molspace.arrays import Array
-from molspace.campaigns.beliefs import Beliefs, aim_of, forecasts, from_model, to_model
+from molspace.campaigns.beliefs import Beliefs, aim_of, from_model, to_model
 from molspace.campaigns.reasons import percent
 from molspace.campaigns.recommend import allowed, open_rows, published_scores
-from molspace.campaigns.records import Forecast
 from molspace.campaigns.settings import Objective
 from molspace.models.linalg import one_thread
 from molspace.search.pareto import on_front
@@ -122,20 +121,30 @@ def _only_ruled_out(beliefs: Beliefs, objective: Objective) -> set[str]:
     return {beliefs.library.ids[row] for row, _ in readings if row not in shown}
 
 
-def ranking(beliefs: Beliefs, objective: Objective, count: int | None = None) -> Array:
-    """The library's rows, or `count` of them, with the best predicted first.
-
-    Molecules that are filtered out, or predicted to break a limit, come last.
-    """
-    rows = np.arange(len(beliefs.library))
-    merits = aim_of(objective).merit(beliefs.model(objective).predict(rows).values)
-    fine = allowed(beliefs.library, beliefs.settings)
+def eligible(beliefs: Beliefs) -> Array:
+    """Whether each molecule passes the filters, and is predicted to keep within the limits."""
+    fine, rows = allowed(beliefs.library, beliefs.settings), np.arange(len(beliefs.library))
     for limited in beliefs.settings.objectives:
         if limited.has_limits and beliefs.seen(limited).can_predict:
             fine &= aim_of(limited).allows(beliefs.model(limited).predict(rows).values)
+    return fine
+
+
+def ranking(beliefs: Beliefs, objective: Objective, count: int | None = None) -> Array:
+    """The library's rows, or `count` of them: the `eligible` first, by their prediction."""
+    rows, fine = np.arange(len(beliefs.library)), eligible(beliefs)
+    merits = aim_of(objective).merit(beliefs.model(objective).predict(rows).values)
     if count and fine.sum() > count:
         rows = np.flatnonzero(fine & ~(merits < np.partition(merits[fine], -count)[-count]))
     return rows[np.lexsort((beliefs.order[rows], -merits[rows], ~fine[rows]))[:count]]
+
+
+def in_words(beliefs: Beliefs, objective: Objective, means: pd.Series) -> str:
+    """A value from a row of `measured_means`, saying so if it is only a detection limit."""
+    seen = beliefs.seen(objective)
+    sides = set(seen.bounds[seen.rows == beliefs.library.row_of[means.name]].tolist())
+    bound = "" if 0 in sides else "below " if -1 in sides else "above "
+    return bound + objective.show(means[objective.name], 6)
 
 
 def standings(beliefs: Beliefs) -> dict[str, str]:
@@ -148,48 +157,10 @@ def standings(beliefs: Beliefs) -> dict[str, str]:
         return {"Best measured": f"{len(best)} on the Pareto front"} if len(best) else lines
     objective = settings.optimised[0]
     if len(best):
-        value = objective.show(best[objective.name].iloc[0], 6)
-        seen = beliefs.seen(objective)
-        sides = set(seen.bounds[seen.rows == library.row_of[best.index[0]]].tolist())
-        bound = "" if 0 in sides else "below " if -1 in sides else "above "
-        lines["Best measured"] = f"{library.label(best.index[0])}: {bound}{value}"
+        value = in_words(beliefs, objective, best.iloc[0])
+        lines["Best measured"] = f"{library.label(best.index[0])}: {value}"
     if beliefs.seen(objective).can_predict:
         top = ranking(beliefs, objective, 1)
         forecast = beliefs.forecasts(top)[0][objective.name]
         lines["Best predicted"] = f"{library.labels[top[0]]}: {forecast.describe(objective)}"
     return lines
-
-
-@dataclass(frozen=True)
-class Flag:
-    """A value far outside `expected`, the interval that the other values give for it."""
-
-    experiment: int
-    objective: str
-    expected: Forecast
-    text: str
-
-
-def flags(beliefs: Beliefs) -> list[Flag]:
-    found = []
-    for objective in beliefs.settings.objectives:
-        readings = beliefs.readings(objective)
-        if not beliefs.seen(objective).can_predict:
-            continue
-        model = beliefs.default_model(objective)
-        for position, belief in model.suspects.items():
-            row, reading = readings[position]
-            expected = Forecast(*forecasts(belief, objective.scale)[0].tolist())
-            text = (
-                f"Check {beliefs.library.labels[row]}: its {objective.name} of {reading} is "
-                f"saved, but far from the expected {expected.describe(objective)}."
-            )
-            if model.doubted[position]:
-                text += " For now, the model gives it little weight."
-            found += [
-                Flag(e.number, objective.name, expected, text)
-                for e in beliefs.experiments
-                if e.molecule == beliefs.library.ids[row]
-                and e.result.readings.get(objective.name) == reading
-            ]
-    return found

@@ -190,3 +190,13 @@ class Settings:
 
     def describe(self) -> str:
         return "; ".join(objective.describe() for objective in self.objectives)
+
+    def describe_in_full(self) -> str:
+        """With all else that decides the suggestions, for the record."""
+        sentences = [self.describe()]
+        if filters := self.filters.describe():
+            sentences.append(f"Filters: {'; '.join(filters)}")
+        if self.cost_column:
+            sentences.append(f"Cost: {self.cost_column}")
+        sentences.append(f"Strategy '{self.strategy}', exploration {self.exploration:g}")
+        return ". ".join(sentences)

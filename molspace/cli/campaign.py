@@ -74,7 +74,7 @@ def set_options(opened: "Campaign", no_filters: bool, **options: Any) -> None:
     )
     options["filters"] = filters if no_filters or any(vars(filters).values()) else None
     opened.configure(**{key: value for key, value in options.items() if value is not None})
-    say(f"{opened.settings.describe()}.")
+    say(f"{opened.settings.describe_in_full()}.")
 
 
 @campaign.command("list")
@@ -225,7 +225,7 @@ def audit(opened: "Campaign") -> None:
 def ask(opened: "Campaign", molecule: str) -> None:
     """A molecule's interval and rank, and the most similar measured ones."""
     answer = opened.ask(molecule)
-    say(answer.describe(opened.settings, len(opened.library)))
+    say(answer.describe(opened.settings))
     show(answer.similar)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from molspace.campaigns import review, tables
 from molspace.campaigns.beliefs import Beliefs
+from molspace.campaigns.recommend import allowed
 from molspace.campaigns.records import AuditEntry, State
 from molspace.chem.drawing import drawing_uri
 from molspace.libraries.library import Library
@@ -17,7 +18,8 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #222 }
 body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; width: 100% } tr { break-inside: avoid } img { max-width: 100% }
 th, td { border: 1px solid #bbb; padding: .3rem .5rem; text-align: left; overflow-wrap: anywhere }
-th { overflow-wrap: normal } figure { display: inline-block; margin: .5rem; max-width: 220px }
+td { min-width: 6em } th { overflow-wrap: normal }
+figure { display: inline-block; margin: .5rem; max-width: 220px }
 """
 
 
@@ -42,14 +44,18 @@ def _drawing(pool: Library, molecule: str) -> str:
 
 def report(state: State, trail: Sequence[AuditEntry], pool: Library) -> bytes:
     beliefs = Beliefs(pool, state.settings, state.experiments)
+    candidates = int(allowed(pool, state.settings).sum())
     facts = (
-        f"{state.settings.describe()}. {len(state.finished):,} results among the {len(pool):,} "
-        f"molecules of '{pool.name}', with the strategy '{state.settings.strategy}'. "
-        f"{review.advice(beliefs).text}"
+        f"{len(state.finished):,} results among the {len(pool):,} molecules of '{pool.name}'"
+        + f", of which {candidates:,} are candidates" * (candidates < len(pool))
+        + f". {review.advice(beliefs).text}"
     )
-    parts = [f"<p>{escape(facts)}</p><h2>Best measured</h2>"]
+    aim = state.settings.describe_in_full()
+    parts = [f"<p>{escape(aim)}.</p><p>{escape(facts)}</p><h2>Best measured</h2>"]
     for molecule, values in review.best_measured(beliefs).head(24).iterrows():
-        shown = "; ".join(f"{o.name} {o.show(values[o.name])}" for o in state.settings.objectives)
+        shown = "; ".join(
+            f"{o.name} {review.in_words(beliefs, o, values)}" for o in state.settings.objectives
+        )
         caption = escape(f"{pool.label(molecule)}: {shown}")
         parts.append(
             f"<figure>{_drawing(pool, molecule)}<figcaption>{caption}</figcaption></figure>"
@@ -58,12 +64,11 @@ def report(state: State, trail: Sequence[AuditEntry], pool: Library) -> bytes:
         steps = tables.progress_table(state, pool, objective)
         if len(steps):
             log = objective.scale == "log"
-            chart = progress_sketch(
-                steps.value.to_numpy(), steps.best.to_numpy(), objective.heading, log
-            )
+            chart = progress_sketch(steps, objective.heading, log)
             parts.append(
                 f'<h2>Best so far: {escape(objective.name)}</h2><img alt="Progress" src="{chart}">'
             )
+            parts += ["<p>Open circles are detection limits.</p>"] * bool(steps.bound.ne("").any())
     parts += ["<h2>Results</h2>", _table(tables.results_table(state, pool))]
     parts += [
         "<h2>Audit trail</h2>",

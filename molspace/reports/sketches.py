@@ -4,6 +4,7 @@ from base64 import b64encode
 from html import escape
 
 import numpy as np
+import pandas as pd
 
 from molspace.arrays import Array
 from molspace.palette import BLUE, ORANGE, RED, SKY
@@ -79,8 +80,9 @@ def profile_sketch(profile: Array) -> str:
     return sketch.uri()
 
 
-def progress_sketch(values: Array, best: Array, y_title: str, log: bool) -> str:
-    """Measured values as dots, and the best so far as a line."""
+def progress_sketch(table: pd.DataFrame, y_title: str, log: bool) -> str:
+    """Measured values as dots, and the best so far as a line, from a `progress_table`."""
+    values, best = table.value.to_numpy(), table.best.to_numpy()
     steps, shown = np.arange(1, len(values) + 1), np.log if log else np.asarray
     sketch = _Sketch(
         steps, shown(values), "measurements (count)", y_title + " on a log scale" * log, 640, 300
@@ -88,6 +90,9 @@ def progress_sketch(values: Array, best: Array, y_title: str, log: bool) -> str:
     sketch.ticks([1, len(values)], {float(shown(v)): v for v in (values.min(), values.max())})
     known = ~np.isnan(best)
     sketch.line(np.repeat(steps[known], 2)[1:], np.repeat(shown(best[known]), 2)[:-1], ORANGE)
-    dots = zip(sketch.x(steps), sketch.y(shown(values)), strict=True)
-    sketch.parts += [f'<circle cx="{x}" cy="{y}" r="3.5" fill="{BLUE}"/>' for x, y in dots]
+    dots = zip(sketch.x(steps), sketch.y(shown(values)), table.bound, strict=True)
+    sketch.parts += [
+        f'<circle cx="{x}" cy="{y}" r="3" stroke="{BLUE}" fill="{"#fff" if bound else BLUE}"/>'
+        for x, y, bound in dots
+    ]
     return sketch.uri()

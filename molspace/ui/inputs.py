@@ -9,7 +9,7 @@ from molspace.libraries.filters import Filters
 from molspace.libraries.importing.assembly import draft_library
 from molspace.libraries.importing.records import pasted
 from molspace.libraries.library import Library
-from molspace.libraries.lookup import find
+from molspace.libraries.lookup import find, search
 from molspace.tables.files import File
 from molspace.ui.messages import plain
 
@@ -53,7 +53,8 @@ def choose_molecule(
     try:
         return find(library, typed) if typed else None
     except MolspaceError as error:
-        where.error(plain(error))
+        near = [library.labels[row] for row in search(library, typed or "")[:5]]
+        where.error(plain(str(error) + f" Did you mean: {'; '.join(near)}?" * bool(near)))
         return None
 
 
@@ -119,7 +120,7 @@ def filter_fields(library: Library, current: Filters, key: str) -> Filters:
             st,
             "Conditions on columns, separated by semicolons",
             "conditions",
-            "price < 20; in stock = yes",
+            "price < 20; 50 < boiling point < 100; in stock = yes",
             ";",
         ),
     )

@@ -14,6 +14,7 @@ from molspace.models.paper_models import FeatureGP
 from molspace.studies import insight
 from molspace.studies.study import Study
 from molspace.tables.numbers import format_number
+from molspace.tables.reading import split_unit
 from molspace.ui import inputs, jobs, molecule_cards, widgets
 from molspace.ui.messages import plain
 from molspace.ui.session import loaded_library, workspace
@@ -35,8 +36,9 @@ def verdict(key: Hashable, study: Study) -> None:
     for (name, score), column in zip(
         study.scores.items(), st.columns(len(study.scores)), strict=True
     ):
+        unit = split_unit(study.column)[1] if study.recipe.scale == "linear" else "natural log"
         column.metric(
-            plain(name),
+            plain(name + f" ({unit})" * bool(unit and name in ("RMSE", "MAE"))),
             f"{score:.0%}" if "%" in name else format_number(score, 3),
             help=_SCORE_HELP[name],
         )
@@ -72,7 +74,11 @@ def test(key: Hashable, study: Study) -> None:
     shown = tested.iloc[clicked[0] if clicked else tested.residual.abs().argmax()]
     with right:
         st.markdown("**Selected**" if clicked else "**The largest miss**")
-        note = f"measured {format_number(shown.measured)}, predicted {format_number(shown['mean'])}"
+        measured, predicted = (
+            f"{format_number(value)} {split_unit(study.column)[1]}".strip()
+            for value in (shown.measured, shown["mean"])
+        )
+        note = f"measured {measured}, predicted {predicted}"
         molecule_cards.cards(study.library, [shown.name], [note], across=1)
     left, right = st.columns(2)
     with left:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from molspace.campaigns import edits, review, tables
+from molspace.campaigns import doubts, edits, review, tables
 from molspace.campaigns.beliefs import Beliefs
 from molspace.campaigns.import_plan import Plan, plan_import
 from molspace.campaigns.measuring import Measure, measure_all, measuring_function
@@ -289,7 +289,7 @@ class Campaign:
         def edit(state: State) -> Change:
             settings = state.settings.changed(**changes)
             check_settings(settings, self._pool(state))
-            summary = f"Changed {', '.join(changes)}. Now: {settings.describe()}"
+            summary = f"Changed {', '.join(changes)}. Now: {settings.describe_in_full()}"
             return Change(edits.with_settings(state, settings), summary)
 
         # New filters can be slow to apply, which is best done before other writers have to wait.
@@ -344,9 +344,9 @@ class Campaign:
     def advice(self) -> review.Advice:
         return review.advice(self.beliefs())
 
-    def flags(self) -> list[review.Flag]:
+    def flags(self) -> list[doubts.Flag]:
         """Saved values that lie far outside the interval that the other values give."""
-        return review.flags(self.beliefs())
+        return doubts.flags(self.beliefs())
 
     def trail(self) -> list[AuditEntry]:
         return self._campaigns.snapshot(self._key)[1]

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from molspace.cache import digest
 from molspace.campaigns import edits, tables
 from molspace.campaigns.questions import about
 from molspace.campaigns.recommend import allowed
@@ -28,7 +29,7 @@ def ask(view: View) -> None:
     with left:
         molecule_cards.cards(view.pool, [molecule], profiles=True, across=1)
     with right:
-        st.markdown(plain(answer.describe(view.settings, len(view.pool))))
+        st.markdown(plain(answer.describe(view.settings)))
         st.markdown("**Most similar measured molecules**")
         st.dataframe(answer.similar, hide_index=True)
         action_button("Measure this one", partial(view.campaign.plan, molecule), "ask")
@@ -37,7 +38,11 @@ def ask(view: View) -> None:
 
 def settings(view: View) -> None:
     # Keyed by the settings, so that an undo or another tab's change shows in the fields.
-    current, pool, key = view.settings, view.pool, view.key("settings", hash(view.settings))
+    current, pool, key = (
+        view.settings,
+        view.pool,
+        view.key("settings", digest([repr(view.settings)])),
+    )
     st.caption("Change any of these at any time. The history stays.")
     goals = goal_fields(key, current.objectives)
     st.subheader("Candidates", anchor=False)
@@ -102,7 +107,7 @@ def records(view: View) -> None:
         "CSV": "csv",
         "Excel": "excel",
         "Report (HTML)": "report",
-        "Archive, to move it to another machine": "archive",
+        "Zip file, to restore it on another machine": "archive",
     }
     with st.container(horizontal=True):
         for label, kind in exports.items():
@@ -111,10 +116,10 @@ def records(view: View) -> None:
         name = st.text_input("Campaign name", header.name, key=view.key("name"), width=320)
         renaming = st.button("Rename")
         action_button(
-            "Unarchive" if header.archived else "Archive",
+            "Unarchive" if header.archived else "Archive: hide and lock",
             partial(campaign.archive, not header.archived),
             "records",
-            help="An archived campaign is kept, but hidden and locked.",
+            help="Nothing is deleted, and you can unarchive it here.",
         )
     show_outcome("records")
     if renaming:

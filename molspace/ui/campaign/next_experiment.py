@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from molspace.campaigns import review
+from molspace.campaigns import doubts, review
 from molspace.campaigns.questions import NO_PREDICTION
 from molspace.campaigns.records import Experiment
 from molspace.ui import molecule_cards
@@ -79,7 +79,15 @@ def _value_form(view: View, experiment: Experiment) -> None:
 def notices(view: View) -> None:
     show_outcome("next")
     with st.container():
-        for flag in review.flags(view.beliefs):
+        for objective in doubts.better_on_log_scale(view.beliefs):
+            st.caption(
+                plain(
+                    f"Your values of {objective.name} span a factor of ten or more, and the "
+                    "interval reaches below zero. If it cannot be negative, choose the log scale "
+                    "under Settings."
+                )
+            )
+        for flag in doubts.flags(view.beliefs):
             st.warning(
                 plain(
                     f"{flag.text} If it is a slip, correct it in the history; if not, a "

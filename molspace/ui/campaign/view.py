@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from molspace.campaigns.beliefs import Beliefs
+from molspace.campaigns.doubts import flags
 from molspace.campaigns.recommend import PoolExhausted
 from molspace.campaigns.records import Result, State
-from molspace.campaigns.review import flags
 from molspace.campaigns.settings import Settings
 from molspace.libraries.library import Library
 from molspace.ui.messages import plain

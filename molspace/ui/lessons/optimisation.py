@@ -44,9 +44,8 @@ def step_by_step() -> None:
     st.markdown(
         "**Bayesian optimisation** is a loop: fit a Gaussian process to what is measured, "
         "measure the molecule with "
-        "the largest expected improvement, and repeat. Here the first paper's method hunts "
-        "for the highest boiling "
-        "point, starting from the lowest."
+        "the largest expected improvement, and repeat. Here the method of Abranches, Maginn and "
+        "Colón (PNAS 2024) hunts for the highest boiling point, starting from the lowest."
     )
     names = {"starter": "the starter library", "vt2005": "VT-2005: the paper's own case"}
     pool = _pool(loaded_library(widgets.named_choice(st, "Among", names, width=400)), _BOILING)
@@ -120,7 +119,9 @@ def beat_the_algorithm() -> None:
         pick = inputs.choose_molecule(
             pool, f"Your pick {len(picks)} of {_BUDGET}", f"pick {len(picks)} {column}", right
         )
-        if pick and right.button("Measure it", type="primary"):
+        if pick and pool.row_of[pick] in picks:
+            right.warning("You have measured that one. Pick another.")
+        elif pick and right.button("Measure it", type="primary"):
             picks.append(pool.row_of[pick])
             st.rerun()
     else:

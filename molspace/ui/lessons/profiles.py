@@ -12,6 +12,7 @@ from molspace.studies.maps import map_of
 from molspace.ui import inputs, widgets
 from molspace.ui.messages import problems_shown
 
+_MOST_AXES = 12
 _WHAT_TO_SEE = {
     "water": (
         "Its hydrogens (blue) and its oxygen (red) are strongly charged, so its profile reaches "
@@ -62,13 +63,13 @@ def bins_to_map() -> None:
         inputs.choose_molecule(library, "Molecule", "rebuilt", left, find(library, "CCCCO"))
         or library.ids[0]
     )
-    count = right.slider("Axes kept", 1, 12, 2)
+    count = right.slider("Axes kept", 1, _MOST_AXES, 2)
     row, model = library.row_of[molecule], fit_ppca(library.sigma, count)
     with left:
         rebuilt = model.decode(model.scores(library.sigma[[row]]))[0]
         about = (
-            f"{count} axes hold {model.explained.sum():.0%} of the variation in the library. Add "
-            "more, and watch the peaks return."
+            f"{count} axes hold {model.explained.sum():.0%} of the variation in the library."
+            + " Add more, and watch the peaks return." * (count < _MOST_AXES)
         )
         widgets.chart(
             curves({"true": library.sigma[row], "rebuilt": rebuilt}), "rebuilt profile", about=about
@@ -84,5 +85,7 @@ def bins_to_map() -> None:
             "lesson map",
         )
     st.info(
-        "Nobody told the map about families. They gather because like molecules have like surfaces."
+        "Nobody told the map about families, yet the alkanes line up by size, because like "
+        "molecules have like surfaces. Families with a large apolar part overlap: two axes are too "
+        "few to tell them apart."
     )

@@ -99,7 +99,7 @@ def one_dimension() -> None:
     if len(rest := points[~points.measured]):
         best = rest.iloc[belief(rest.x.to_numpy())[2].argmax()]
         st.button(
-            f"Measure where expected improvement is largest: {best.x} carbons",
+            f"Measure the untried one with the largest expected improvement: {best.x} carbons",
             on_click=st.session_state.update,
             args=({key: [*measured, int(best.x)]},),
         )
