@@ -72,10 +72,15 @@ def source_images(sources: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
 
 
 @lru_cache(maxsize=2)
+def images_and_faults(library: Library) -> tuple[sparse.csr_array, Array]:
+    images, faults = source_images(shape_sources(library))
+    return images, np.array(faults, object)
+
+
 def library_images(library: Library) -> tuple[sparse.csr_array, Array]:
     """Each molecule's image, and whether it has one."""
-    images, faults = source_images(shape_sources(library))
-    return images, np.array([not fault for fault in faults])
+    images, faults = images_and_faults(library)
+    return images, faults == ""
 
 
 def file_geometry(source: Source) -> Geometry:

@@ -1,6 +1,5 @@
 """Apply a trained model to many molecules."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,7 +14,7 @@ from molspace.libraries.importing.assembly import library_of
 from molspace.libraries.importing.records import read_records
 from molspace.libraries.library import Library
 from molspace.libraries.published import GAS_PROPERTIES, published_library
-from molspace.libraries.shapes import library_images, shape_sources, source_images
+from molspace.libraries.shapes import images_and_faults, library_images
 from molspace.models.image_ridge import ImageRidge
 from molspace.search.pareto import on_front
 from molspace.studies.recipes import Recipe
@@ -44,10 +43,10 @@ def predict_gases(images: sparse.csr_array) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _screen_shapes(sources: Sequence[str]) -> pd.DataFrame:
+def _screen_shapes(library: Library) -> pd.DataFrame:
     # If the model cannot be downloaded, say so before the long wait.
     gas_model()
-    images, faults = source_images(sources)
+    images, faults = images_and_faults(library)
     return predict_gases(images).where(pd.Series(faults) == "", axis=0).assign(problem=faults)
 
 
@@ -58,7 +57,7 @@ def screen_library(library: Library, studies: dict[str, Study] | None = None) ->
     """
     table = library.molecules[["name", "smiles"]]
     if studies is None:
-        return table.join(_screen_shapes(shape_sources(library)).set_axis(table.index))
+        return table.join(_screen_shapes(library).set_axis(table.index))
     for name, study in studies.items():
         predicted = study.predict(library)
         table = table.assign(
