@@ -48,7 +48,7 @@ def test_the_lessons_leave_no_trace_and_students_apart(offline, visit, tmp_path)
     student = visit("learn")
     student.type("Add a molecule", "acetone")
     assert "acetone (DFT" in student.text()
-    for action in ("Measure where", None, "Next", None, None):
+    for action in ("Measure the untried", None, "Next", None, None):
         student.click("Next lesson")
         if action:
             student.click(action)
