@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from molspace.ui.access import keep_to_this_machine, require_access
-from molspace.ui.messages import problems_shown
+from molspace.ui.messages import problems_shown, show_stray_errors
 
 PAGES = {
     "": {"home": "Home"},
@@ -35,6 +35,7 @@ def main() -> None:
     st.html(Path(__file__).parent / "pages" / "style.css")
     with problems_shown():
         page.run()
+    show_stray_errors()
 
 
 keep_to_this_machine()

@@ -6,6 +6,7 @@ from molspace.campaigns.recommend import look_ahead
 from molspace.ui import jobs, widgets
 from molspace.ui.campaign import management, next_experiment, progress
 from molspace.ui.campaign.batches import batches
+from molspace.ui.campaign.reconnection import catch_up
 from molspace.ui.campaign.results import add_results
 from molspace.ui.campaign.view import View, prepared
 from molspace.ui.messages import plain, problems_shown
@@ -55,5 +56,6 @@ with tab:
     for part in SECTIONS[section]:
         with problems_shown():
             part(view)
+catch_up(view)
 if state.pending and not state.header.archived:
     look_ahead(view.beliefs)

@@ -35,6 +35,10 @@ def _attempt(action: Callable[[], str | None], place: str) -> None:
     st.session_state["has acted"] = True
 
 
+def has_acted() -> bool:
+    return "has acted" in st.session_state
+
+
 def _button(
     widget: Callable[..., bool],
     label: str,
@@ -45,7 +49,7 @@ def _button(
     """What the action says, or its error, appears at `show_outcome(place)`."""
     pressed = widget(label, on_click=_attempt, args=(action, place), **options)
     # After a restart or a laptop's sleep, a press starts a new session, which has no callbacks yet.
-    if pressed and "has acted" not in st.session_state:
+    if pressed and not has_acted():
         _attempt(action, place)
         st.rerun()
 
@@ -60,3 +64,16 @@ def show_outcome(place: str) -> None:
     worked, text = st.session_state.pop(f"outcome {place}", (True, None))
     if text:
         (slot.success if worked else slot.error)(plain(text))
+
+
+def alert(text: str) -> None:
+    """Seen wherever the page is scrolled to, until it is closed."""
+    st.toast(plain(text), icon=":material/error:", duration="infinite")
+
+
+def show_stray_errors() -> None:
+    """Those whose place has left the page, as when another tab has finished that experiment."""
+    for key in [key for key in st.session_state if str(key).startswith("outcome ")]:
+        worked, text = st.session_state.pop(key)
+        if not worked:
+            alert(text)

@@ -18,6 +18,17 @@ def create(visitor, objective, unit=""):
     visitor.settle()
 
 
+def restart(visitor):
+    """The tab stays open, and loses its session."""
+    with visitor.page.expect_websocket():
+        visitor.server.kill()
+        visitor.server.start()
+    visitor.page.wait_for_selector("[data-test-connection-state=CONNECTED]")
+    visitor.settle()
+    # The browser has complained that the server was away.
+    visitor.faults.clear()
+
+
 def test_from_carbon_monoxide_to_didecyl_phthalate_across_a_restart(shared, offline, visit):
     published = pd.read_csv(next(shared.rglob("BP_mlDatabase_Original.csv")), index_col=0).iloc[
         :, 2
@@ -76,32 +87,43 @@ def test_offline_typing_two_tabs_correction_and_undo(offline, visit):
 
 def test_what_is_typed_in_a_tab_left_open_over_a_restart_is_saved(running, visit):
     chemist, count = visit("campaign?campaign=run&tab=Add+results"), len(running.measurements())
-
-    def restart():
-        with chemist.page.expect_websocket():
-            chemist.server.kill()
-            chemist.server.start()
-        chemist.page.wait_for_selector("[data-test-connection-state=CONNECTED]")
-        chemist.settle()
-        # The browser has complained that the server was away.
-        chemist.faults.clear()
-
-    restart()
+    restart(chemist)
     chemist.type("Measured", "31")
     chemist.page.get_by_text(f"{count + 1} results").wait_for()
     chemist.settle()
+    assert not chemist.page.get_by_text("not saved").count()
     chemist.choose("Molecule", running.library.labels[0])
     chemist.page.get_by_role("textbox", name="Measured").last.fill("32")
-    restart()
+    restart(chemist)
     chemist.click("Save this result")
     chemist.page.get_by_text(f"{count + 2} results").wait_for()
     assert running.measurements().value.tolist()[count:] == [31, 32]
     chemist.click("Settings", "tab")
     chemist.type("None of these elements", "Cl")
-    restart()
+    restart(chemist)
     chemist.click("Save the settings")
     chemist.page.get_by_text("Settings saved").wait_for()
     assert running.settings.filters.without_elements == ("Cl",)
+
+
+def test_a_tab_that_missed_a_change_saves_its_value_or_says_that_it_did_not(running, visit):
+    chemist, count = visit("campaign?campaign=run&tab=Add+results"), len(running.measurements())
+    measured = running.next().molecule
+    restart(chemist)
+    running.withdraw()
+    running.plan(running.measurements().molecule[0])
+    chemist.type("Measured", "31")
+    chemist.page.get_by_text(f"{count + 1} results").wait_for()
+    chemist.settle()
+    assert running.measurements().iloc[-1][["molecule", "value"]].tolist() == [measured, 31]
+    assert not chemist.page.get_by_text("not saved").count()
+    chemist.choose("Molecule", running.library.labels[0])
+    chemist.page.get_by_role("textbox", name="Measured").last.fill("32")
+    restart(chemist)
+    running.record(measured, 33)
+    chemist.click("Save this result")
+    chemist.page.get_by_text("it was not saved").wait_for()
+    assert running.measurements().value.tolist()[count:] == [31, 33]
 
 
 def test_an_uploaded_table_becomes_a_campaign(shared, visit):
@@ -140,6 +162,16 @@ def test_a_batch_goes_to_the_bench_and_back(running, visit, tmp_path):
         running.settings.objective().goal == "min"
         and running.settings.filters.without_elements == ("Cl", "Br")
     )
+
+
+def test_a_batch_value_that_another_tab_has_given_is_refused_aloud(running, visit):
+    running.suggest(3)
+    chemist = visit("campaign?campaign=run&tab=Batch")
+    running.record(running.pending()[-1].molecule, 5)
+    chemist.page.get_by_role("textbox", name="Measured").last.fill("6")
+    chemist.page.keyboard.press("Enter")
+    chemist.page.get_by_text("6 was not saved").wait_for()
+    assert running.measurements().value.iloc[-1] == 5
 
 
 def test_users_text_stays_text(ws, write, visit):

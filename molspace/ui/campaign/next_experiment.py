@@ -40,7 +40,8 @@ def next_experiment(view: View, experiment: Experiment) -> None:
             about = "The model expects 95 in 100 measurements to fall inside their intervals."
             st.markdown("  \n".join(lines) or NO_PREDICTION, help=about if lines else None)
             st.markdown(plain(experiment.suggestion.reason if experiment.suggestion else ""))
-            _value_form(view, experiment)
+            with st.container(key="next-value"):
+                value_form(view, experiment)
         with structure:
             molecule_cards.drawing(pool.smiles[row])
             molecule_cards.topology_link(pool, molecule)
@@ -54,13 +55,13 @@ def next_experiment(view: View, experiment: Experiment) -> None:
         time.sleep(_HEAD_START)
 
 
-def _value_form(view: View, experiment: Experiment) -> None:
+def value_form(view: View, experiment: Experiment) -> None:
     key = view.key("value", experiment.number)
 
     def save(value: object) -> None:
         view.campaign.record(experiment.molecule, value, experiment=experiment.number)
 
-    with st.container(key="next-value"), st.form(key, border=False):
+    with st.form(key, border=False):
         typed = view.value_fields(key)
         with st.container(horizontal=True):
             submit_button("Save and show the next", lambda: save(typed()), "next", type="primary")
