@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from rdkit import Chem
+from rdkit.Chem import AllChem
 from scipy.spatial.distance import pdist
 from sklearn.kernel_ridge import KernelRidge
 
@@ -74,6 +76,14 @@ def test_a_cage_that_etkdg_rejects_is_built_another_way():
     assert rejected
     for cage in rejected:
         assert pdist(embed(cage).positions).min() > 0.9
+
+
+@pytest.mark.parametrize("smiles", ["CCOC(=O)CNC(C)=O", "C1CCCCCCC1", "O=C1CCCCCCCO1"])
+def test_a_geometry_is_that_of_rdkits_defaults(smiles):
+    molecule = Chem.AddHs(Chem.MolFromSmiles(smiles))
+    AllChem.EmbedMultipleConfs(molecule, 1, randomSeed=1)
+    AllChem.MMFFOptimizeMoleculeConfs(molecule, maxIters=1000)
+    assert embed(smiles).positions == pytest.approx(molecule.GetConformer().GetPositions())
 
 
 def test_stopped_work_resumes_from_its_finished_chunks(offline, monkeypatch):

@@ -12,6 +12,7 @@ from molspace.chem.molecules import canonical_smiles, parse_smiles
 from molspace.errors import MolspaceError
 
 MAX_EMBEDDED_ATOMS = 400
+_SMALLEST_MACROCYCLE = 9
 # Strained rings break ETKDG's rules of thumb. Few tries each, since a failure uses them all.
 _ATTEMPTS = (
     {"maxAttempts": 5},
@@ -57,8 +58,13 @@ def embed(smiles: str, conformers: int = 1) -> Geometry:
         raise MolspaceError(f"'{smiles}' is a salt or a mixture, which has no single geometry.")
     if molecule.GetNumAtoms() > MAX_EMBEDDED_ATOMS:
         raise MolspaceError(f"Geometries are built for at most {MAX_EMBEDDED_ATOMS} atoms.")
+    # Searching for the macrocycle torsions takes a quarter of the time, even where none can match.
+    rings = molecule.GetRingInfo().AtomRings()
+    has_macrocycle = any(len(ring) >= _SMALLEST_MACROCYCLE for ring in rings)
     for attempt in _ATTEMPTS:
-        if rdDistGeom.EmbedMultipleConfs(molecule, conformers, randomSeed=1, **attempt):
+        if rdDistGeom.EmbedMultipleConfs(
+            molecule, conformers, randomSeed=1, useMacrocycleTorsions=has_macrocycle, **attempt
+        ):
             break
     else:
         _lift_drawing(molecule)
