@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from rdkit import Chem
-from rdkit.Chem import AllChem
+from rdkit.Chem import AllChem, rdDistGeom
 from scipy.spatial.distance import pdist
 from sklearn.kernel_ridge import KernelRidge
 
@@ -58,8 +58,6 @@ def test_a_campaigns_model_screens_a_file(running, write):
 
 
 def test_a_cage_that_etkdg_rejects_is_built_another_way():
-    from rdkit import Chem
-    from rdkit.Chem import rdDistGeom
 
     smiles = "C1C2C3C2C2C1C32"
     cages = [
