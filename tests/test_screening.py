@@ -58,7 +58,6 @@ def test_a_campaigns_model_screens_a_file(running, write):
 
 
 def test_a_cage_that_etkdg_rejects_is_built_another_way():
-
     smiles = "C1C2C3C2C2C1C32"
     cages = [
         "C1C2C3C1C1C2C31",

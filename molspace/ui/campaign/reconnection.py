@@ -19,7 +19,8 @@ def catch_up(view: View) -> None:
     """Call last, once each form that still exists has had its chance to save."""
     pending = [] if view.state.header.archived else view.state.pending
     shown = [[experiment.number, experiment.molecule] for experiment in pending]
-    current, key = json.dumps([shown, len(view.state.finished)]), view.key("drawn")
+    current = json.dumps({"pending": shown, "finished": len(view.state.finished)})
+    key = view.key("drawn")
     if is_known := has_acted() or "caught up" in st.session_state:
         st.session_state[key] = current
     st.session_state["caught up"] = True
@@ -28,7 +29,8 @@ def catch_up(view: View) -> None:
         before = st.text_input("What this tab shows", "" if is_known else current, key=key)
         if before == current:
             return
-        card = json.loads(before)[0][:1]
-        if card and card != shown[:1] and card[0][1] in view.pool.row_of:
-            value_form(view, Experiment(*card[0]))
+        if shown_before := json.loads(before)["pending"]:
+            number, molecule = card = shown_before[0]
+            if card not in shown[:1] and molecule in view.pool.row_of:
+                value_form(view, Experiment(number, molecule))
     alert(_OUT_OF_DATE)
